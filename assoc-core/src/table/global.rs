@@ -1,0 +1,83 @@
+//! The process's one table of `Arc` and `Rc` hosts.
+//!
+//! Both kinds share the map. An `Rc`'s record goes in a queue that only its own thread sweeps.
+
+use std::cell::Cell;
+use std::iter;
+
+use super::reaper::Reaper;
+use super::sweep::Queue;
+use super::{Busy, Identity, Pin, Record, Table};
+use crate::associations::{Heap, Kind};
+use crate::pointer::Pointer;
+use crate::release::Fault;
+use crate::sync::per_thread;
+use crate::threading::Threading;
+
+/// Enough that doubling one shard of a million hosts is quick.
+const SHARDS: usize = 64;
+
+#[cfg(not(assoc_loom))]
+static TABLE: Table<SHARDS> = Table::new();
+#[cfg(assoc_loom)]
+static TABLE: std::sync::LazyLock<Table<SHARDS>> = std::sync::LazyLock::new(Table::new);
+
+per_thread! {
+    static RC_QUEUE: Queue = Queue::new();
+    /// Steps that this thread has taken, since only those can sweep its queue.
+    static RC_CLOCK: Cell<u64> = Cell::new(0);
+}
+
+thread_local! {
+    static AT_EXIT: CollectAtExit = const { CollectAtExit };
+}
+
+/// Hosts that are still live stay in the map, pinned, because another destructor may yet use them.
+struct CollectAtExit;
+
+impl Drop for CollectAtExit {
+    fn drop(&mut self) {
+        let mut fault = Fault::default();
+        RC_QUEUE.with(|queue| while TABLE.collect_queues(iter::once(queue), Busy::Wait, &mut fault) > 0 {});
+        // A panic would abort the process here.
+        fault.dismiss();
+    }
+}
+
+#[inline(always)]
+pub(crate) fn find<P: Pointer>(host: &P) -> Option<Record> {
+    TABLE.map.find(Identity::new::<Pin<P::Weak>>(P::address(host)))
+}
+
+#[inline]
+pub(crate) fn find_or_insert<P: Pointer>(host: &P, kind: &'static Kind, fault: &mut Fault) -> Record {
+    find(host).unwrap_or_else(|| {
+        let record = Record::new::<_, false>(Pin(P::downgrade(host)), kind, &Heap);
+        if P::Threading::ATOMIC { adopt_arc(record, fault) } else { adopt_rc(record, fault) }
+    })
+}
+
+fn adopt_arc(record: Record, fault: &mut Fault) -> Record {
+    TABLE.adopt_into(TABLE.own_stripe(), record, fault, step_rc_queue)
+}
+
+fn adopt_rc(record: Record, fault: &mut Fault) -> Record {
+    // Fails once the thread's exit has begun; the queue itself still works.
+    let _ = AT_EXIT.try_with(|_| {});
+    RC_QUEUE.with(|queue| TABLE.adopt_into(queue, record, fault, step_rc_queue))
+}
+
+fn step_rc_queue(reaper: &mut Reaper<'_, SHARDS>) {
+    let now = RC_CLOCK.with(|clock| clock.replace(clock.get() + 1));
+    RC_QUEUE.with(|queue| queue.own_step(now, reaper));
+}
+
+/// Collects every `Arc` host, and this thread's `Rc` hosts.
+pub(crate) fn collect(busy: Busy, fault: &mut Fault) -> usize {
+    RC_QUEUE.with(|queue| TABLE.collect_queues(TABLE.stripes().chain([queue]), busy, fault))
+}
+
+/// See [`Map::for_each`](super::Map::for_each).
+pub(crate) fn for_each(visit: impl FnMut(Record)) {
+    TABLE.map.for_each(visit);
+}

@@ -1,0 +1,28 @@
+//! From a host's address to its associations, and the sweep that releases those of dead hosts.
+
+mod arena;
+mod barrier;
+mod borrowed;
+mod collect;
+mod generations;
+pub(crate) mod global;
+mod index;
+mod list;
+mod local_map;
+mod map;
+mod reaper;
+mod record;
+mod sweep;
+mod tether;
+
+pub(crate) use borrowed::SCOPE_SHARDS;
+pub use borrowed::{BorrowedHosts, SharedMap};
+pub(crate) use collect::Busy;
+pub use local_map::LocalMap;
+use map::Map;
+pub use record::{Identity, Record};
+pub(crate) use sweep::Table;
+pub use tether::{Lent, Pin, Tether};
+
+#[cfg(all(test, assoc_loom))]
+mod models;

@@ -1,0 +1,155 @@
+//! A map whose hosts may die at any time, and the incremental sweep that notices.
+//!
+//! Each thread queues its new hosts on one of several stripes. After every [`STEP`] of them it takes
+//! one step on that stripe and one on another, in rotation, so idle threads' hosts are swept too.
+
+use std::cell::Cell;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+
+use crossbeam_utils::CachePadded;
+use parking_lot::Mutex;
+
+use super::generations::{Generations, MAX_CHECKS};
+use super::list::Inbox;
+use super::reaper::Reaper;
+use super::{Map, Record};
+use crate::associations::Heap;
+use crate::release::Fault;
+use crate::sync::{array_of, const_fn, per_thread};
+
+/// How many new hosts pay for one step.
+const STEP: usize = 16;
+/// Twice what a generation needs to check a step's worth of hosts in two passes.
+const CHECKS: usize = 4 * STEP;
+
+/// How many threads have been given a stripe.
+static THREADS: AtomicUsize = AtomicUsize::new(0);
+
+per_thread! {
+    static THREAD: Cell<Option<usize>> = Cell::new(None);
+}
+
+#[inline]
+fn thread_number() -> usize {
+    THREAD.with(|number| {
+        number.get().unwrap_or_else(|| {
+            let new = THREADS.fetch_add(1, Relaxed);
+            number.set(Some(new));
+            new
+        })
+    })
+}
+
+/// Hosts that wait to be checked.
+pub(crate) struct Queue {
+    pub(super) inbox: Inbox,
+    /// New hosts since the last step. Threads that share a stripe may lose a count, harmlessly.
+    unpaid: AtomicUsize,
+    /// Whoever holds this has the turn to sweep. Only `collect` ever waits for it.
+    pub(super) generations: Mutex<Generations>,
+}
+
+impl Queue {
+    const_fn! {
+        pub(super) fn new() -> Self {
+            Self { inbox: Inbox::new(), unpaid: AtomicUsize::new(0), generations: Mutex::new(Generations::new()) }
+        }
+    }
+
+    /// Returns whether a step is owed.
+    #[inline]
+    pub(super) fn push(&self, record: Record) -> bool {
+        self.inbox.push(record);
+        let unpaid = self.unpaid.load(Relaxed).saturating_add(1);
+        self.unpaid.store(unpaid, Relaxed);
+        unpaid >= STEP
+    }
+
+    /// Does nothing if another thread has the turn.
+    pub(super) fn step<const SHARDS: usize>(&self, now: u64, checks: usize, reaper: &mut Reaper<'_, SHARDS>) {
+        if let Some(mut generations) = self.generations.try_lock() {
+            self.unpaid.store(0, Relaxed);
+            generations.step(now, checks, || self.inbox.take(), reaper);
+        }
+    }
+
+    /// A step on a queue that the current thread fills.
+    pub(super) fn own_step<const SHARDS: usize>(&self, now: u64, reaper: &mut Reaper<'_, SHARDS>) {
+        self.step(now, CHECKS, reaper);
+    }
+}
+
+/// Owns its records, whose tethers and values any thread that can reach the table may drop.
+pub(crate) struct Table<const SHARDS: usize> {
+    pub(crate) map: Map<SHARDS>,
+    pub(super) stripes: [CachePadded<Queue>; SHARDS],
+    /// Steps so far, on all stripes.
+    clock: CachePadded<AtomicU64>,
+}
+
+impl<const SHARDS: usize> Table<SHARDS> {
+    const_fn! {
+        pub(crate) fn new() -> Self {
+            let stripes = array_of![CachePadded::new(Queue::new()); SHARDS];
+            Self { map: Map::new(), stripes, clock: CachePadded::new(AtomicU64::new(0)) }
+        }
+    }
+
+    #[inline]
+    pub(super) fn own_stripe(&self) -> &Queue {
+        &self.stripes[thread_number() % SHARDS]
+    }
+
+    /// Files a new record, and sweeps if it is time. Returns the record that the host ends up with.
+    #[inline]
+    pub(crate) fn adopt(&self, record: Record, fault: &mut Fault) -> Record {
+        self.adopt_into(self.own_stripe(), record, fault, |_| {})
+    }
+
+    /// As `adopt`, with a choice of queue, and more to do in each step.
+    #[inline]
+    pub(super) fn adopt_into(
+        &self,
+        queue: &Queue,
+        record: Record,
+        fault: &mut Fault,
+        also: fn(&mut Reaper<'_, SHARDS>),
+    ) -> Record {
+        if let Err(first) = self.map.insert(record) {
+            return first;
+        }
+        if queue.push(record) {
+            self.step(fault, also);
+        }
+        record
+    }
+
+    #[inline(never)]
+    fn step(&self, fault: &mut Fault, also: fn(&mut Reaper<'_, SHARDS>)) {
+        let Some(mut reaper) = Reaper::start(&self.map, fault) else { return };
+        let now = self.clock.fetch_add(1, Relaxed);
+        let own = self.own_stripe();
+        own.own_step(now, &mut reaper);
+        let stripes = THREADS.load(Relaxed).clamp(1, SHARDS);
+        let other: &Queue = &self.stripes[now as usize % stripes];
+        if !std::ptr::eq(own, other) {
+            // Its turn comes once in `stripes` steps.
+            other.step(now, (CHECKS * stripes).min(MAX_CHECKS), &mut reaper);
+        }
+        also(&mut reaper);
+    }
+}
+
+impl<const SHARDS: usize> Drop for Table<SHARDS> {
+    fn drop(&mut self) {
+        let mut fault = Fault::default();
+        for stripe in &mut self.stripes {
+            let newborn = stripe.inbox.take();
+            for record in newborn.chain(stripe.generations.get_mut().drain().map(|(_, record)| record)) {
+                // SAFETY: nothing borrows the table, and its map will not look at its records again.
+                unsafe { record.destroy(&Heap, &mut fault) };
+            }
+        }
+    }
+}
