@@ -16,8 +16,8 @@ pub trait Pointer: Deref + Clone {
     /// [`Atomic`] if the counts may be used from any thread.
     type Threading: Threading;
 
-    /// The allocation's identity, without any vtable or length.
-    fn address(this: &Self) -> usize;
+    /// See [`number`].
+    fn number(this: &Self) -> usize;
     fn downgrade(this: &Self) -> Self::Weak;
     /// A guess at whether dropping this handle would kill a pinned host.
     fn is_last_of_pinned(this: &Self) -> bool;
@@ -30,11 +30,34 @@ pub trait Pointer: Deref + Clone {
 pub trait WeakPointer: Sized {
     type Strong;
 
-    /// Reads no count, so any thread may ask.
-    fn address(&self) -> usize;
     /// A relaxed load. Unlike `upgrade`, it cannot end in the host's destructor.
     fn is_dead(&self) -> bool;
     fn upgrade(&self) -> Option<Self::Strong>;
+}
+
+/// The size of the two counts that come before the value in an allocation.
+const COUNTS: usize = 2 * size_of::<usize>();
+
+/// An allocation's identity, for as long as it is allocated.
+///
+/// It is the address divided by the largest power of two that the allocation covers, with that
+/// exponent in the bits that this frees. Two allocations of one exponent are at least that far
+/// apart, so their numbers differ; and neighbours have nearby numbers, whatever their size. Every
+/// handle to an allocation sees the same address and size, through any coercion.
+#[inline(always)]
+fn number(address: usize, size: usize) -> usize {
+    const SMALLEST: u32 = COUNTS.ilog2();
+    let excess = ((size + COUNTS).ilog2() - SMALLEST).min((1 << SMALLEST) - 1);
+    address >> (SMALLEST + excess) | (excess as usize) << (usize::BITS - SMALLEST)
+}
+
+/// ThreadSanitizer ignores fences, so it is told of the one that follows a look at a strong count.
+#[cfg(assoc_tsan)]
+fn acquire_for_sanitizer(address: usize) {
+    unsafe extern "C" {
+        safe fn __tsan_acquire(address: usize);
+    }
+    __tsan_acquire(address);
 }
 
 macro_rules! pointer {
@@ -44,8 +67,8 @@ macro_rules! pointer {
             type Threading = $threading;
 
             #[inline]
-            fn address(this: &Self) -> usize {
-                Self::as_ptr(this).addr()
+            fn number(this: &Self) -> usize {
+                number(Self::as_ptr(this).addr(), size_of_val::<T>(this))
             }
 
             #[inline]
@@ -69,13 +92,11 @@ macro_rules! pointer {
             type Strong = $strong<T>;
 
             #[inline]
-            fn address(&self) -> usize {
-                self.as_ptr().addr()
-            }
-
-            #[inline]
             fn is_dead(&self) -> bool {
-                self.strong_count() == 0
+                let is_dead = self.strong_count() == 0;
+                #[cfg(assoc_tsan)]
+                acquire_for_sanitizer(self.as_ptr().addr() - COUNTS);
+                is_dead
             }
 
             #[inline]

@@ -6,7 +6,7 @@ pub(crate) use loom::{
     sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, fence},
 };
 #[cfg(not(assoc_loom))]
-pub(crate) use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, fence};
+pub(crate) use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, fence};
 
 /// [`std::cell::UnsafeCell`] with the interface of loom's.
 #[cfg(not(assoc_loom))]
@@ -16,7 +16,7 @@ pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
 #[cfg(not(assoc_loom))]
 impl<T> UnsafeCell<T> {
     #[inline]
-    pub(crate) fn new(value: T) -> Self {
+    pub(crate) const fn new(value: T) -> Self {
         Self(std::cell::UnsafeCell::new(value))
     }
 

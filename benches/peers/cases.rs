@@ -73,6 +73,10 @@ fn packed<H: Handle>(count: usize) -> Vec<H> {
 
 fn tag<H>(store: &impl Common<H>, host: &H, owner: &Arc<u64>) {
     store.set_count(host, 1);
+    tag_rest(store, host, owner);
+}
+
+fn tag_rest<H>(store: &impl Common<H>, host: &H, owner: &Arc<u64>) {
     store.set_owner(host, owner.clone());
     store.set_label(host, "label".into());
     store.score(host);
@@ -160,7 +164,7 @@ fn growing<H: Handle, S: Common<H>>(bench: &mut Bench) {
         for host in &hosts {
             let first = timed(|| store.set_count(host, 1));
             slowest = slowest.max(first);
-            total += first + timed(|| tag(&store, host, &owner));
+            total += first + timed(|| tag_rest(&store, host, &owner));
         }
     });
     bench.report("give a host four properties", total.as_nanos() as f64 / bench.size as f64);

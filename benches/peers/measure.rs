@@ -37,7 +37,6 @@ fn visit<T, R>(items: &[T], cursor: &mut usize, mut count: usize, mut operation:
 pub struct Bench {
     /// How many hosts there are.
     pub size: usize,
-    criterion: Criterion,
     directory: PathBuf,
 }
 
@@ -45,13 +44,7 @@ impl Bench {
     pub fn new(size: usize) -> Self {
         let directory =
             PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(format!("peers-{}", std::process::id()));
-        let criterion = Criterion::default()
-            .output_directory(&directory)
-            .warm_up_time(Duration::from_millis(50))
-            .measurement_time(Duration::from_millis(200))
-            .sample_size(10)
-            .nresamples(1001);
-        Self { size, criterion, directory }
+        Self { size, directory }
     }
 
     pub fn report(&self, row: &str, value: f64) {
@@ -60,7 +53,13 @@ impl Bench {
 
     /// Reports the median time of one iteration, divided by `operations`.
     pub fn custom(&mut self, row: &str, operations: usize, mut run: impl FnMut(usize) -> Duration) {
-        let mut group = self.criterion.benchmark_group("group");
+        let mut criterion = Criterion::default()
+            .output_directory(&self.directory)
+            .warm_up_time(Duration::from_millis(50))
+            .measurement_time(Duration::from_millis(200))
+            .sample_size(10)
+            .nresamples(1001);
+        let mut group = criterion.benchmark_group("group");
         group
             .sampling_mode(SamplingMode::Flat)
             .bench_function("row", |bencher| bencher.iter_custom(|count| run(count as usize)));

@@ -10,6 +10,7 @@ use crate::threading::{Nonatomic, Sendable, Shareable, Threading};
 ///
 /// As a category it claims the weakest threading, which needs no proof; `Key` then checks each host
 /// against the property's own.
+#[derive(Debug)]
 pub struct Single<V, P, T>(PhantomData<(V, P, T)>);
 
 /// A policy under which a key is read by value.

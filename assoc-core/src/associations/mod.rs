@@ -13,7 +13,7 @@ pub(crate) use field::Paste;
 pub use field::{Field, Fields};
 pub(crate) use kind::Label;
 pub use kind::{CategoryKey, Kind};
-pub(crate) use trie::Associations;
+pub(crate) use trie::{Associations, SPREAD};
 
 #[cfg(all(test, assoc_loom))]
 pub(crate) use trie::digit;

@@ -12,6 +12,9 @@ use super::{Block, Heap, Kind};
 use crate::release::Fault;
 use crate::sync::{AtomicPtr, array_of, const_fn};
 
+/// The golden ratio's fraction. Multiplying by it spreads any run of numbers evenly over the top bits.
+pub(crate) const SPREAD: usize = (0x9e37_79b9_7f4a_7c15_u64 >> (64 - usize::BITS)) as usize | 1;
+
 const DIGIT_BITS: u32 = 4;
 
 /// Points to a node's first word: a block's kind, or null in a branch.
@@ -41,7 +44,6 @@ fn follow(link: &Link) -> Node<'_> {
 /// Multiplying by an odd number is one-to-one, so two keys differ in some digit.
 #[inline(always)]
 pub(crate) fn digit(kind: &Kind, depth: u32) -> usize {
-    const SPREAD: usize = (0x9e37_79b9_7f4a_7c15_u64 >> (64 - usize::BITS)) as usize | 1;
     ptr::from_ref(kind).addr().wrapping_mul(SPREAD) << (depth * DIGIT_BITS) >> (usize::BITS - DIGIT_BITS)
 }
 

@@ -72,7 +72,7 @@ impl<T> Storage<T> {
     }
 
     #[cfg(not(any(assoc_loom, target_arch = "x86_64", target_arch = "aarch64")))]
-    pub(super) fn no_word(&self) -> &crate::sync::AtomicU64 {
+    pub(super) fn no_word(&self) -> &std::sync::atomic::AtomicU64 {
         unreachable!("`FITS_WORD` is false on this target")
     }
 }

@@ -39,7 +39,7 @@ pub unsafe trait Suits<Policy>: Sized {
         Unlatched::Nothing
     }
 
-    /// The address of a host that would die with this value, where that can be seen.
+    /// The number of a host that would die with this value, where that can be seen.
     fn owned_host(_stored: &Self::Stored) -> Option<usize> {
         None
     }
@@ -187,7 +187,7 @@ macro_rules! pointers {
         #[diagnostic::do_not_recommend]
         impl<T: ?Sized> RetainValue for $pointer<T> {
             fn owned_host(&self) -> Option<usize> {
-                Pointer::is_last_of_pinned(self).then(|| Pointer::address(self))
+                Pointer::is_last_of_pinned(self).then(|| Pointer::number(self))
             }
         }
 

@@ -40,7 +40,7 @@ macro_rules! with_atomic {
 #[cfg(not(any(assoc_loom, target_arch = "x86_64", target_arch = "aarch64")))]
 macro_rules! with_atomic {
     ($word:expr, |$atomic:ident| $body:expr) => {{
-        let $atomic: &crate::sync::AtomicU64 = $word.0.no_word();
+        let $atomic = $word.0.no_word();
         $body
     }};
 }

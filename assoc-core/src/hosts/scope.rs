@@ -85,7 +85,7 @@ pub type LocalScope<'a> = BasicScope<'a, Nonatomic>;
 /// ```
 pub struct BasicScope<'a, F: Flavor> {
     pub(super) borrowed: F::Borrowed,
-    pub(super) shared: OnceLock<Box<Table<SCOPE_SHARDS>>>,
+    pub(super) shared: OnceLock<Box<Table<SCOPE_SHARDS, SCOPE_SHARDS>>>,
     invariant: PhantomData<fn(&'a ()) -> &'a ()>,
 }
 
@@ -93,7 +93,7 @@ pub struct BasicScope<'a, F: Flavor> {
 impl<F: Flavor> Drop for BasicScope<'_, F> {
     fn drop(&mut self) {
         let mut fault = Fault::default();
-        fault.catch(|| self.borrowed = F::Borrowed::EMPTY);
+        fault.catch(|| drop(mem::take(&mut self.borrowed)));
         fault.catch(|| drop(self.shared.take()));
     }
 }
@@ -105,8 +105,8 @@ impl<'a, F: Flavor> BasicScope<'a, F> {
     /// assert!(assoc_core::Scope::new().is_empty());
     /// ```
     #[must_use]
-    pub const fn new() -> Self {
-        Self { borrowed: F::Borrowed::EMPTY, shared: OnceLock::new(), invariant: PhantomData }
+    pub fn new() -> Self {
+        Self { borrowed: F::Borrowed::default(), shared: OnceLock::new(), invariant: PhantomData }
     }
 
     /// Views a value that stays borrowed for as long as the scope lasts.
@@ -169,7 +169,9 @@ impl<'a, F: Flavor> BasicScope<'a, F> {
     /// ```
     #[must_use]
     pub fn len(&self) -> usize {
-        self.borrowed.len() + self.shared.get().map_or(0, |table| table.map.len())
+        let mut len = self.shared.get().map_or(0, |table| table.map.len());
+        self.borrowed.for_each_shard(|records| len += records.len());
+        len
     }
 
     /// Whether [`len`](Self::len) is zero.
@@ -209,7 +211,8 @@ impl<'a, F: Flavor> BasicScope<'a, F> {
         self.shared.get().map_or(0, |table| table.collect(&mut Fault::default()))
     }
 
-    /// The borrowed hosts of type `T` that have had something stored, in the order of their first write.
+    /// The borrowed hosts of type `T` that have had something stored. A [`LocalScope`] lists them
+    /// in the order of their first write.
     ///
     /// ```
     /// # use assoc_core::{Key, LocalScope};
@@ -229,11 +232,13 @@ impl<'a, F: Flavor> BasicScope<'a, F> {
         &self,
     ) -> impl DoubleEndedIterator<Item = &'a T> + ExactSizeIterator + use<'a, T, F> {
         let mut listing = Listing::default();
-        for record in self.borrowed.newest_first() {
-            // SAFETY: `of` was given this value for `'a`, and this thread may share it.
-            listing.add(record, |lent: &Lent<T>| Some(unsafe { lent.0.as_ref() }));
-        }
-        listing.finish().rev()
+        self.borrowed.for_each_shard(|records| {
+            for &record in records {
+                // SAFETY: `of` was given this value for `'a`, and this thread may share it.
+                listing.add(record, |lent: &Lent<T>| Some(unsafe { lent.0.as_ref() }));
+            }
+        });
+        listing.finish()
     }
 
     /// The live shared hosts that were first stored through a `P`, such as `Arc<str>`, in no order.

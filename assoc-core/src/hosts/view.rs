@@ -10,7 +10,7 @@ use super::{AnyHost, BasicScope, Flavor, Site};
 use crate::associations::{Block, Heap, Kind};
 use crate::pointer::Pointer;
 use crate::release::Fault;
-use crate::table::{BorrowedHosts, Identity, Lent, Pin, Record, Table};
+use crate::table::{BorrowedHosts, Pin, Record, Table};
 use crate::threading::Admits;
 
 /// Marks a [`View`] made by [`of`](BasicScope::of).
@@ -53,7 +53,7 @@ pub unsafe trait Handle<'a>: Copy {
 
     /// # Safety
     ///
-    /// `find` has just missed, and the scope is the one that made this handle. The kind's cells suit
+    /// The scope is the one that made this handle. The kind's cells suit
     /// the scope. `STATIC` is true only if `Target` is `'static`.
     unsafe fn insert<F: Flavor, const STATIC: bool>(
         self,
@@ -74,7 +74,7 @@ unsafe impl<'a, T> Handle<'a> for Borrowed<'a, T> {
 
     #[inline(always)]
     fn find<F: Flavor>(self, scope: &BasicScope<'a, F>) -> Option<Record> {
-        scope.borrowed.find(Identity::new::<Lent<T>>(ptr::from_ref(self.0).addr()))
+        scope.borrowed.find(NonNull::from(self.0))
     }
 
     #[inline]
@@ -84,7 +84,7 @@ unsafe impl<'a, T> Handle<'a> for Borrowed<'a, T> {
         kind: &'static Kind,
         _: &mut Fault,
     ) -> Record {
-        scope.borrowed.insert::<_, STATIC>(Lent(NonNull::from(self.0)), kind)
+        scope.borrowed.find_or_insert::<T, STATIC>(NonNull::from(self.0), kind)
     }
 }
 
@@ -99,7 +99,7 @@ unsafe impl<'a, P: Pointer> Handle<'a> for Shared<'_, P> {
 
     #[inline(always)]
     fn find<F: Flavor>(self, scope: &BasicScope<'a, F>) -> Option<Record> {
-        scope.shared.get()?.map.find(Identity::new::<Pin<P::Weak>>(P::address(self.0)))
+        scope.shared.get()?.map.find(P::number(self.0))
     }
 
     unsafe fn insert<F: Flavor, const STATIC: bool>(
@@ -108,7 +108,7 @@ unsafe impl<'a, P: Pointer> Handle<'a> for Shared<'_, P> {
         kind: &'static Kind,
         fault: &mut Fault,
     ) -> Record {
-        let record = Record::new::<_, STATIC>(Pin(P::downgrade(self.0)), kind, &Heap);
+        let record = Record::new::<_, STATIC>(Pin(P::downgrade(self.0)), P::number(self.0), kind, &Heap);
         scope.shared.get_or_init(|| Box::new(Table::new())).adopt(record, fault)
     }
 }
@@ -184,7 +184,7 @@ impl<'s, 'a, H: Handle<'a>, F: Flavor> View<'s, 'a, H, F> {
 
     #[inline(always)]
     fn remember(&self, record: Record) -> Record {
-        self.record.store(Record::as_ptr(Some(record)), Release);
+        self.record.store(record.as_ptr(), Release);
         record
     }
 

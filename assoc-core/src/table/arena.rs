@@ -18,6 +18,9 @@ pub(super) struct Arena {
     chunks: RefCell<Vec<(NonNull<u8>, Layout)>>,
 }
 
+// SAFETY: it owns its chunks.
+unsafe impl Send for Arena {}
+
 impl Arena {
     pub(super) const fn new() -> Self {
         Self {

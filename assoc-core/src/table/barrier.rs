@@ -7,7 +7,6 @@
 
 use std::sync::atomic::Ordering::Acquire;
 
-use super::Record;
 use crate::sync::fence;
 
 /// Call after unlinking dead records, and before dropping their pins or their values.
@@ -22,17 +21,3 @@ pub(super) fn before_release() {
     membarrier2::heavy();
     fence(Acquire);
 }
-
-/// ThreadSanitizer ignores fences, so tell it what this one acquires: the `Arc`'s strong count.
-#[cfg(assoc_tsan)]
-pub(super) fn annotate(dead: Record) {
-    unsafe extern "C" {
-        fn __tsan_acquire(address: usize);
-    }
-    // SAFETY: the address is only used as a name.
-    unsafe { __tsan_acquire(dead.address() - 2 * size_of::<usize>()) };
-}
-
-#[cfg(not(assoc_tsan))]
-#[inline]
-pub(super) fn annotate(_dead: Record) {}

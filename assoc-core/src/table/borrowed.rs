@@ -1,67 +1,147 @@
-//! The records of hosts that a scope borrows, which need no sweep: the interface, and its concurrent form.
+//! The records of hosts that a scope borrows. None dies before the scope, so an index is enough.
 
+use std::cell::RefCell;
+use std::marker::PhantomData;
+use std::ptr::NonNull;
 use std::sync::OnceLock;
 
-use super::list::Inbox;
-use super::{Identity, Map, Record, Tether};
-use crate::associations::{Heap, Kind};
+use parking_lot::Mutex;
+
+use super::arena::Arena;
+use super::index::{Index, Page};
+use super::record::ErasedType;
+use super::{Lent, Record};
+use crate::associations::Kind;
 use crate::release::Fault;
 
 /// Fewer than the global table has, because a scope should be cheap to make.
 pub(crate) const SCOPE_SHARDS: usize = 8;
 
-/// Owns records, and destroys them only when it is dropped.
-pub trait BorrowedHosts {
-    const EMPTY: Self;
-
-    fn find(&self, host: Identity) -> Option<Record>;
-    /// For a host that `find` has just missed. `STATIC` is as for [`Record::new`].
-    fn insert<T: Tether, const STATIC: bool>(&self, tether: T, kind: &'static Kind) -> Record;
-    fn len(&self) -> usize;
-    fn newest_first(&self) -> impl Iterator<Item = Record>;
+/// Two values of one type are at least their size apart, so their numbers differ.
+#[inline(always)]
+fn number<T>(host: NonNull<T>) -> usize {
+    host.addr().get() >> size_of::<T>().ilog2()
 }
 
-/// Allocates nothing while it is empty.
-pub struct SharedMap(OnceLock<Box<Filled>>);
-
-struct Filled {
-    map: Map<SCOPE_SHARDS>,
-    records: Inbox,
+/// Owns records, and destroys them only when it is dropped. A host is not zero-sized.
+pub trait BorrowedHosts: Default {
+    fn find<T>(&self, host: NonNull<T>) -> Option<Record>;
+    /// `STATIC` is as for [`Record::new`].
+    fn find_or_insert<T, const STATIC: bool>(&self, host: NonNull<T>, kind: &'static Kind) -> Record;
+    /// Calls `visit` on each shard's records, oldest first. It must not use the scope.
+    fn for_each_shard(&self, visit: impl FnMut(&[Record]));
 }
 
-impl BorrowedHosts for SharedMap {
-    const EMPTY: Self = Self(OnceLock::new());
+/// What a shard's lock protects, together with the right to write its index.
+struct Records {
+    oldest_first: Vec<Record>,
+    arena: Arena,
+}
 
-    #[inline(always)]
-    fn find(&self, host: Identity) -> Option<Record> {
-        self.0.get()?.map.find(host)
+impl Records {
+    const fn new() -> Self {
+        Self { oldest_first: Vec::new(), arena: Arena::new() }
     }
 
+    /// # Safety
+    ///
+    /// The index is the one that goes with these records.
     #[inline]
-    fn insert<T: Tether, const STATIC: bool>(&self, tether: T, kind: &'static Kind) -> Record {
-        let filled = self.0.get_or_init(|| Box::new(Filled { map: Map::new(), records: Inbox::new() }));
-        let record = Record::new::<T, STATIC>(tether, kind, &Heap);
-        filled.map.insert(record).err().unwrap_or_else(|| {
-            filled.records.push(record);
+    unsafe fn find_or_insert<T, const STATIC: bool, const SHARDS: usize>(
+        &mut self,
+        index: &Index<ErasedType, SHARDS>,
+        host: NonNull<T>,
+        kind: &'static Kind,
+    ) -> Record {
+        let (number, class) = (number(host), ErasedType::of::<Lent<T>>());
+        index.get(number, class).unwrap_or_else(|| {
+            let record = Record::new::<_, STATIC>(Lent(host), number, kind, &self.arena);
+            self.oldest_first.push(record);
+            // SAFETY: `&mut self` is the index's lock, and the number has no entry.
+            unsafe { index.insert(number, class, record) };
             record
         })
     }
+}
 
-    fn len(&self) -> usize {
-        self.0.get().map_or(0, |filled| filled.map.len())
-    }
-
-    fn newest_first(&self) -> impl Iterator<Item = Record> {
-        self.0.get().into_iter().flat_map(|filled| filled.records.peek_all())
+impl Drop for Records {
+    fn drop(&mut self) {
+        let mut fault = Fault::default();
+        for record in &self.oldest_first {
+            // SAFETY: nothing borrows the scope, and it is on a thread that may have its values.
+            unsafe { record.destroy(&self.arena, &mut fault) };
+        }
     }
 }
 
-impl Drop for Filled {
-    fn drop(&mut self) {
-        let mut fault = Fault::default();
-        for record in self.records.take() {
-            // SAFETY: nothing borrows the scope, its values are `Send`, and the map is done with its records.
-            unsafe { record.destroy(&Heap, &mut fault) };
-        }
+/// For one thread. It is neither `Send` nor `Sync`.
+pub struct LocalMap {
+    index: Index<ErasedType, 1>,
+    records: RefCell<Records>,
+    local: PhantomData<*const ()>,
+}
+
+impl Default for LocalMap {
+    fn default() -> Self {
+        Self { index: Index::new(), records: RefCell::new(Records::new()), local: PhantomData }
+    }
+}
+
+impl BorrowedHosts for LocalMap {
+    #[inline(always)]
+    fn find<T>(&self, host: NonNull<T>) -> Option<Record> {
+        self.index
+            .find(number(host), ErasedType::of::<Lent<T>>(), |number, class| self.index.get(number, class))
+    }
+
+    #[inline]
+    fn find_or_insert<T, const STATIC: bool>(&self, host: NonNull<T>, kind: &'static Kind) -> Record {
+        // SAFETY: they go together.
+        unsafe { self.records.borrow_mut().find_or_insert::<T, STATIC, 1>(&self.index, host, kind) }
+    }
+
+    fn for_each_shard(&self, mut visit: impl FnMut(&[Record])) {
+        visit(&self.records.borrow().oldest_first);
+    }
+}
+
+/// For many threads. It allocates nothing while it is empty.
+#[derive(Default)]
+pub struct SharedMap(OnceLock<Box<[Shard; SCOPE_SHARDS]>>);
+
+struct Shard {
+    index: Index<ErasedType, SCOPE_SHARDS>,
+    records: Mutex<Records>,
+}
+
+impl Default for Shard {
+    fn default() -> Self {
+        Self { index: Index::new(), records: Mutex::new(Records::new()) }
+    }
+}
+
+impl BorrowedHosts for SharedMap {
+    #[inline(always)]
+    fn find<T>(&self, host: NonNull<T>) -> Option<Record> {
+        let shard = &self.0.get()?[Page::<SCOPE_SHARDS>::of(number(host)).shard()];
+        shard.index.find(number(host), ErasedType::of::<Lent<T>>(), |number, class| {
+            let _records = shard.records.lock();
+            shard.index.get(number, class)
+        })
+    }
+
+    #[inline]
+    fn find_or_insert<T, const STATIC: bool>(&self, host: NonNull<T>, kind: &'static Kind) -> Record {
+        let shard = &self.0.get_or_init(Box::default)[Page::<SCOPE_SHARDS>::of(number(host)).shard()];
+        // SAFETY: they go together.
+        unsafe { shard.records.lock().find_or_insert::<T, STATIC, SCOPE_SHARDS>(&shard.index, host, kind) }
+    }
+
+    fn for_each_shard(&self, mut visit: impl FnMut(&[Record])) {
+        self.0
+            .get()
+            .iter()
+            .flat_map(|shards| shards.iter())
+            .for_each(|shard| visit(&shard.records.lock().oldest_first));
     }
 }

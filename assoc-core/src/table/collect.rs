@@ -25,7 +25,7 @@ pub(crate) enum Busy {
     Skip,
 }
 
-impl<const SHARDS: usize> Table<SHARDS> {
+impl<const SHARDS: usize, const STRIPES: usize> Table<SHARDS, STRIPES> {
     /// Collects all stripes.
     pub(crate) fn collect(&self, fault: &mut Fault) -> usize {
         self.collect_queues(self.stripes(), Busy::Wait, fault)
@@ -52,14 +52,14 @@ impl<const SHARDS: usize> Table<SHARDS> {
 
         let mut hosts = Hosts::default();
         for (number, (queue, generations)) in turns.iter_mut().enumerate() {
-            for (age, record) in queue.inbox.take().map(|record| (0, record)).chain(generations.drain()) {
+            for (age, record) in queue.drain(generations) {
                 hosts.records.push(Some(record));
                 hosts.homes.push(Home { queue: number as u8, age: age as u8 });
             }
         }
         hosts.release_dead(&mut reaper);
 
-        for (record, home) in hosts.records.into_iter().flatten().zip(hosts.homes) {
+        for (record, home) in hosts.records.into_iter().zip(hosts.homes) {
             turns[usize::from(home.queue)].1.arrivals(home.age.into()).push(record);
         }
         drop(turns);
@@ -83,7 +83,7 @@ struct Hosts {
 }
 
 impl Hosts {
-    /// Takes the hosts newest first, and leaves the survivors oldest first.
+    /// Leaves the survivors in their order.
     fn release_dead<const SHARDS: usize>(&mut self, reaper: &mut Reaper<'_, SHARDS>) {
         let mut budget = self.records.len().saturating_mul(CHECKS_PER_HOST).saturating_add(SPARE_CHECKS);
         for pass in 1.. {
@@ -100,7 +100,7 @@ impl Hosts {
             budget = budget.saturating_sub(self.records.len());
             self.compact();
             let is_last = reaper.released == before || (budget == 0 && self.others_are_dropping());
-            if !is_last || pass % 2 == 1 {
+            if !is_last || pass % 2 == 0 {
                 self.records.reverse();
                 self.homes.reverse();
             }
@@ -116,9 +116,9 @@ impl Hosts {
         }
         let records = self.records.iter().enumerate();
         let positions: HashMap<usize, usize, FixedState> =
-            records.filter_map(|(position, record)| Some(((*record)?.address(), position))).collect();
-        while let Some(address) = owned.pop() {
-            if let Some(&position) = positions.get(&address) {
+            records.filter_map(|(position, record)| Some((*record.as_ref()?.number(), position))).collect();
+        while let Some(number) = owned.pop() {
+            if let Some(&position) = positions.get(&number) {
                 reaper
                     .sieve(&mut self.records[position..=position], |dead| note_owned_hosts(dead, &mut owned));
             }

@@ -1,49 +1,50 @@
 //! Decides when each host is next checked: at intervals that grow with its age.
 //!
 //! Time is counted in steps of the sweep. Generation `n` gathers hosts for `4^n` steps, lets them
-//! rest as long again, and then checks them in a round of two passes, newest first and oldest
-//! first. So a chain of hosts made in either order goes in one round. A round that released a fair
-//! share is repeated, which takes chains in other orders; then the survivors move up.
+//! rest as long again, and then checks them in a round: oldest first and, if that released any,
+//! newest first. So a chain of hosts made in either order goes in one round. A round that seems to
+//! be unravelling chains in other orders is repeated. Then the survivors move up.
 
 use std::mem;
 
 use super::Record;
-use super::list::Stack;
 use super::reaper::{BATCH, Reaper};
 
-/// The last one keeps its survivors. It waits for 17 billion new hosts.
-pub(super) const GENERATIONS: usize = 16;
-/// What releasing one host earns, in checks. Repeated rounds pay for themselves at this rate.
-const CHECKS_PER_RELEASE: usize = 256;
+/// How many new hosts pay for one step.
+pub(super) const STEP: usize = 16;
 /// The most checks that one generation makes in one step.
 pub(super) const MAX_CHECKS: usize = 4096;
+/// What releasing one host earns, in checks. Repeated rounds pay for themselves at this rate.
+const CHECKS_PER_RELEASE: usize = 256;
+/// The last one keeps its survivors. It waits for 17 billion new hosts.
+const GENERATIONS: usize = 16;
+
+/// Hosts, oldest first. Every one is `Some` until it is released.
+pub(super) type Cohort = Vec<Option<Record>>;
 
 struct Generation {
-    arriving: Stack,
-    resting: Stack,
+    arriving: Cohort,
+    resting: Cohort,
     /// The step at which the resting hosts are checked.
     due: u64,
     round: Round,
 }
 
 struct Round {
-    unchecked: Stack,
-    survivors: Stack,
-    first_survivor: Option<Record>,
-    survivor_count: usize,
-    is_second_pass: bool,
+    /// The survivors of this pass, then a gap of `None`s, then those that it has yet to check.
+    /// Backwards, they are the other way round.
+    hosts: Cohort,
+    kept: usize,
+    checked: usize,
+    is_backwards: bool,
     released: usize,
+    began: u64,
 }
 
 impl Round {
-    const OVER: Self = Self {
-        unchecked: Stack::EMPTY,
-        survivors: Stack::EMPTY,
-        first_survivor: None,
-        survivor_count: 0,
-        is_second_pass: false,
-        released: 0,
-    };
+    const fn new(hosts: Cohort, began: u64) -> Self {
+        Self { hosts, kept: 0, checked: 0, is_backwards: false, released: 0, began }
+    }
 
     /// Checks up to `limit` hosts. Returns how many it checked, and how many it released.
     #[inline]
@@ -52,41 +53,35 @@ impl Round {
         limit: usize,
         reaper: &mut Reaper<'_, SHARDS>,
     ) -> (usize, usize) {
-        let mut batch = [None; BATCH];
-        let len = batch
-            .iter_mut()
-            .take(limit)
-            .zip(&mut self.unchecked)
-            .map(|(place, record)| *place = Some(record))
-            .count();
-        let before = reaper.released;
-        reaper.sieve(&mut batch[..len], |_| {});
-        for &record in batch[..len].iter().flatten() {
-            self.survivors.push(record);
-            self.first_survivor.get_or_insert(record);
-            self.survivor_count += 1;
+        let end = self.hosts.len().min(self.checked + limit.min(BATCH));
+        let (start, before) = (mem::replace(&mut self.checked, end), reaper.released);
+        reaper.sieve(&mut self.hosts[start..end], |_| {});
+        for position in start..end {
+            if let Some(survivor) = self.hosts[position].take() {
+                self.hosts[self.kept] = Some(survivor);
+                self.kept += 1;
+            }
         }
         self.released += reaper.released - before;
-        (len, reaper.released - before)
+        (end - start, reaper.released - before)
     }
 
-    /// Starts the next pass, or ends the round and returns its survivors with the lowest of them.
-    fn end_pass(&mut self) -> Option<(Stack, Record)> {
-        let pass = mem::replace(self, Self::OVER);
-        let bottom = pass.first_survivor?;
-        if !pass.is_second_pass {
-            *self = Self {
-                unchecked: pass.survivors,
-                is_second_pass: true,
-                released: pass.released,
-                ..Self::OVER
-            };
-        } else if pass.released * CHECKS_PER_RELEASE >= pass.survivor_count * 2 {
-            self.unchecked = pass.survivors;
-        } else {
-            return Some((pass.survivors, bottom));
+    /// Starts the next pass. Returns false if there is none, and the hosts are the survivors.
+    fn next_pass(&mut self, now: u64) -> bool {
+        self.hosts.truncate(self.kept);
+        (self.kept, self.checked) = (0, 0);
+        if self.released == 0 || self.hosts.is_empty() {
+            return false;
         }
-        None
+        self.hosts.reverse();
+        self.is_backwards = !self.is_backwards;
+        if self.is_backwards {
+            return true;
+        }
+        // Hosts that die of their own accord do so about as fast as new ones come, and no faster.
+        let newcomers = now.saturating_sub(mem::replace(&mut self.began, now)) * STEP as u64;
+        let released = mem::take(&mut self.released);
+        released as u64 > 2 * newcomers && released * CHECKS_PER_RELEASE >= 2 * self.hosts.len()
     }
 }
 
@@ -99,60 +94,67 @@ pub(super) struct Generations {
 impl Generations {
     pub(super) const fn new() -> Self {
         let by_age = [const {
-            Generation { arriving: Stack::EMPTY, resting: Stack::EMPTY, due: 0, round: Round::OVER }
+            Generation { arriving: Vec::new(), resting: Vec::new(), due: 0, round: Round::new(Vec::new(), 0) }
         }; GENERATIONS];
         Self { by_age, used: 1 }
     }
 
-    /// Does one step's work: about `checks` in each generation that is due.
+    /// Does one step's work: about `checks` in each generation that is due. `take_newborn` swaps an
+    /// empty cohort for the hosts that are new since it was last called.
     pub(super) fn step<const SHARDS: usize>(
         &mut self,
         now: u64,
         checks: usize,
-        mut newborn: impl FnMut() -> Stack,
+        mut take_newborn: impl FnMut(&mut Cohort),
         reaper: &mut Reaper<'_, SHARDS>,
     ) {
         for age in 0..self.used {
             let generation = &mut self.by_age[age];
-            let is_due = now >= generation.due;
-            if is_due && generation.round.unchecked.is_empty() {
-                let arrived = if age == 0 { newborn() } else { mem::take(&mut generation.arriving) };
-                generation.round.unchecked = mem::replace(&mut generation.resting, arrived);
+            if now >= generation.due && generation.round.hosts.is_empty() {
+                if age == 0 {
+                    take_newborn(&mut generation.arriving);
+                }
+                // The three buffers rotate, so that small cohorts allocate nothing.
+                let mut spare = mem::take(&mut generation.round.hosts);
+                spare.shrink_to(2 * STEP);
+                let arrived = mem::replace(&mut generation.arriving, spare);
+                generation.round = Round::new(mem::replace(&mut generation.resting, arrived), now);
                 generation.due = now + (1 << (2 * age));
             }
             let (mut spent, mut allowed) = (0, checks);
-            while spent < allowed && !self.by_age[age].round.unchecked.is_empty() {
+            while spent < allowed && !self.by_age[age].round.hosts.is_empty() {
                 let round = &mut self.by_age[age].round;
                 let (checked, released) = round.check(allowed - spent, reaper);
                 spent += checked;
                 allowed = (allowed + released * CHECKS_PER_RELEASE).min(MAX_CHECKS);
-                if let Some((survivors, bottom)) =
-                    round.unchecked.is_empty().then(|| round.end_pass()).flatten()
-                {
-                    self.arrivals(age + 1).push_all(survivors, bottom);
+                if round.checked == round.hosts.len() && !round.next_pass(now) && !round.hosts.is_empty() {
+                    self.promote(age);
                 }
             }
         }
     }
 
+    fn promote(&mut self, age: usize) {
+        let mut survivors = mem::take(&mut self.by_age[age].round.hosts);
+        self.arrivals(age + 1).append(&mut survivors);
+        survivors.shrink_to(2 * STEP);
+        self.by_age[age].round.hosts = survivors;
+    }
+
     /// Where hosts of this age arrive. The youngest generation takes its own from the inbox instead.
-    pub(super) fn arrivals(&mut self, age: usize) -> &mut Stack {
+    pub(super) fn arrivals(&mut self, age: usize) -> &mut Cohort {
         let age = age.clamp(1, GENERATIONS - 1);
         self.used = self.used.max(age + 1);
         &mut self.by_age[age].arriving
     }
 
-    /// Takes out every host with its age, roughly newest first.
+    /// Takes out every host with its age, roughly oldest first, and frees the buffers.
     pub(super) fn drain(&mut self) -> impl Iterator<Item = (usize, Record)> {
-        self.by_age[..self.used].iter_mut().enumerate().flat_map(|(age, generation)| {
-            let round = mem::replace(&mut generation.round, Round::OVER);
-            let stacks = [
-                mem::take(&mut generation.arriving),
-                mem::take(&mut generation.resting),
-                round.survivors,
-                round.unchecked,
-            ];
-            stacks.into_iter().flatten().map(move |record| (age, record))
+        self.by_age[..self.used].iter_mut().enumerate().rev().flat_map(|(age, generation)| {
+            let round = mem::replace(&mut generation.round, Round::new(Vec::new(), 0));
+            let cohorts =
+                [round.hosts, mem::take(&mut generation.resting), mem::take(&mut generation.arriving)];
+            cohorts.into_iter().flatten().flatten().map(move |record| (age, record))
         })
     }
 }

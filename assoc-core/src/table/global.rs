@@ -4,10 +4,11 @@
 
 use std::cell::Cell;
 use std::iter;
+use std::mem::ManuallyDrop;
 
 use super::reaper::Reaper;
 use super::sweep::Queue;
-use super::{Busy, Identity, Pin, Record, Table};
+use super::{Busy, Pin, Record, Table};
 use crate::associations::{Heap, Kind};
 use crate::pointer::Pointer;
 use crate::release::Fault;
@@ -15,15 +16,17 @@ use crate::sync::per_thread;
 use crate::threading::Threading;
 
 /// Enough that doubling one shard of a million hosts is quick.
-const SHARDS: usize = 64;
+const SHARDS: usize = 256;
+/// Beyond this many, threads share queues.
+const STRIPES: usize = 64;
 
 #[cfg(not(assoc_loom))]
-static TABLE: Table<SHARDS> = Table::new();
+static TABLE: Table<SHARDS, STRIPES> = Table::new();
 #[cfg(assoc_loom)]
-static TABLE: std::sync::LazyLock<Table<SHARDS>> = std::sync::LazyLock::new(Table::new);
+static TABLE: std::sync::LazyLock<Table<SHARDS, STRIPES>> = std::sync::LazyLock::new(Table::new);
 
 per_thread! {
-    static RC_QUEUE: Queue = Queue::new();
+    static RC_QUEUE: ManuallyDrop<Queue> = ManuallyDrop::new(Queue::new());
     /// Steps that this thread has taken, since only those can sweep its queue.
     static RC_CLOCK: Cell<u64> = Cell::new(0);
 }
@@ -38,7 +41,9 @@ struct CollectAtExit;
 impl Drop for CollectAtExit {
     fn drop(&mut self) {
         let mut fault = Fault::default();
-        RC_QUEUE.with(|queue| while TABLE.collect_queues(iter::once(queue), Busy::Wait, &mut fault) > 0 {});
+        RC_QUEUE
+            .with(|queue| while TABLE.collect_queues(iter::once(&**queue), Busy::Wait, &mut fault) > 0 {});
+        RC_QUEUE.with(|queue| queue.drain(&mut queue.generations.lock()).for_each(drop));
         // A panic would abort the process here.
         fault.dismiss();
     }
@@ -46,13 +51,13 @@ impl Drop for CollectAtExit {
 
 #[inline(always)]
 pub(crate) fn find<P: Pointer>(host: &P) -> Option<Record> {
-    TABLE.map.find(Identity::new::<Pin<P::Weak>>(P::address(host)))
+    TABLE.map.find(P::number(host))
 }
 
 #[inline]
 pub(crate) fn find_or_insert<P: Pointer>(host: &P, kind: &'static Kind, fault: &mut Fault) -> Record {
     find(host).unwrap_or_else(|| {
-        let record = Record::new::<_, false>(Pin(P::downgrade(host)), kind, &Heap);
+        let record = Record::new::<_, false>(Pin(P::downgrade(host)), P::number(host), kind, &Heap);
         if P::Threading::ATOMIC { adopt_arc(record, fault) } else { adopt_rc(record, fault) }
     })
 }
@@ -74,7 +79,7 @@ fn step_rc_queue(reaper: &mut Reaper<'_, SHARDS>) {
 
 /// Collects every `Arc` host, and this thread's `Rc` hosts.
 pub(crate) fn collect(busy: Busy, fault: &mut Fault) -> usize {
-    RC_QUEUE.with(|queue| TABLE.collect_queues(TABLE.stripes().chain([queue]), busy, fault))
+    RC_QUEUE.with(|queue| TABLE.collect_queues(TABLE.stripes().chain([&**queue]), busy, fault))
 }
 
 /// See [`Map::for_each`](super::Map::for_each).

@@ -1,289 +1,299 @@
-//! One shard of the read index: a hash table from address to record that is read without a lock.
+//! One shard of the read index: a radix map from a host's number to its record, read without a lock.
 //!
-//! Slots come in groups of seven. A group's control word has a tag byte for each slot and, in its
-//! top byte, a count of the entries that found the group full and went on to the next. So a miss
-//! usually reads one word, and removing an entry moves no other.
-//!
-//! The table doubles by adding a part as large as all the others, and frees nothing before it is
-//! dropped. Only doubling moves entries. A reader that overlaps it says [`Lookup::Unsure`].
+//! Neighbouring numbers share a *leaf*, an array in which each has a slot of its own, so a lookup
+//! compares no keys in it. A small chained hash table, the *directory*, finds the leaf. Nothing is
+//! freed before the index is dropped: an emptied leaf is recycled for other numbers instead.
 //!
 //! A reader looks only for a host that it borrows. That entry cannot be removed meanwhile, and any
-//! earlier entry for its address was removed before the address could be reused.
+//! earlier entry for its number was removed before the address could be reused.
 //!
-//! Orderings:
-//! - An entry's address is written last, with release. A reader that acquires it also sees the
-//!   record, the tag and the counts, so its later lookups cannot miss.
-//! - Doubling is a sequence lock. `next_mask` changes first, before a release fence, and a reader
-//!   checks it after an acquire fence. `mask` changes last, with release.
+//! Orderings: every store releases and every load acquires. Recycling a leaf and growing the
+//! directory are under a sequence lock: a reader that saw any of their stores also sees `begun`
+//! ahead of the `ended` that it started with, and asks the holder of the lock instead.
 
-use std::ptr;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::ptr::{self, NonNull};
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::Record;
-use crate::associations::Kind;
-use crate::sync::{AtomicPtr, AtomicU64, AtomicUsize, array_of, const_fn, fence};
+use crate::associations::{Kind, SPREAD};
+use crate::sync::{AtomicPtr, AtomicUsize, UnsafeCell, array_of, const_fn};
 
-const GROUP: usize = 7;
-/// Readers give up after this many groups, which bounds their time whatever the addresses are.
-const MAX_PROBES: usize = 8;
-/// Enough for 20 billion hosts in each shard, whose entries alone would take 400 GB.
-const PARTS: usize = if cfg!(assoc_loom) { 3 } else { 32 };
+/// More would make a lone host costly, and fewer would make the directory miss the cache.
+pub(super) const SLOTS: usize = if cfg!(assoc_loom) { 2 } else { 64 };
+/// Readers give up after this many leaves. It also ends a walk that a writer has led in a circle.
+const MAX_CHAIN: usize = 8;
+/// At this load, a run of neighbouring leaves has no collisions.
+const BUCKETS_PER_LEAF: usize = if cfg!(assoc_loom) { 1 } else { 3 };
 
-const ONES: u64 = 0x0001_0101_0101_0101;
-const HIGH_BITS: u64 = ONES << 7;
-const COUNT_SHIFT: u32 = 56;
+/// The index cannot tell: a chain is long, or is being changed.
+struct Unsure;
 
-pub(super) enum Lookup {
-    Found(Record),
-    Absent,
-    /// Ask the map.
-    Unsure,
+/// Which leaf, of which of `SHARDS` shards, has a number's slot.
+#[derive(Clone, Copy)]
+pub(super) struct Page<const SHARDS: usize>(usize);
+
+impl<const SHARDS: usize> Page<SHARDS> {
+    #[inline(always)]
+    pub(super) fn of(number: usize) -> Self {
+        Self(number / SLOTS)
+    }
+
+    #[inline(always)]
+    fn hash(self) -> usize {
+        self.0.wrapping_mul(SPREAD)
+    }
+
+    #[inline(always)]
+    pub(super) fn shard(self) -> usize {
+        self.hash().checked_shr(usize::BITS - SHARDS.ilog2()).unwrap_or(0)
+    }
+
+    #[inline(always)]
+    fn bucket(self, shift: usize) -> usize {
+        self.hash() << SHARDS.ilog2() >> shift
+    }
 }
 
-struct Entry {
-    address: AtomicUsize,
-    record: AtomicPtr<*const Kind>,
+type Link<C> = AtomicPtr<Leaf<C>>;
+
+#[repr(C)]
+struct Leaf<C> {
+    page: AtomicUsize,
+    /// Numbers of different classes are unrelated. It never changes.
+    class: C,
+    next: Link<C>,
+    usage: UnsafeCell<Usage>,
+    slots: [AtomicPtr<*const Kind>; SLOTS],
 }
 
-type Entries = [Entry; GROUP];
-
-/// Part 0 has groups 0 and 1, and part `n` has groups `1 << n` to `(2 << n) - 1`.
-struct Part {
-    controls: AtomicPtr<AtomicU64>,
-    entries: AtomicPtr<Entries>,
+#[derive(Default)]
+struct Usage {
+    entries: u16,
+    is_listed_idle: bool,
 }
 
-#[repr(C, align(64))]
-pub(super) struct Index {
-    /// The number of groups less one, or zero while there are none.
-    mask: AtomicUsize,
-    next_mask: AtomicUsize,
-    parts: [Part; PARTS],
-    /// Last, to keep its writes off the readers' cache lines.
-    len: AtomicUsize,
+/// What only the holder of the lock sees.
+struct Owned<C> {
+    leaves: Vec<NonNull<Leaf<C>>>,
+    /// Leaves that have been empty. They stay in the directory until they are needed elsewhere.
+    idle: Vec<NonNull<Leaf<C>>>,
+    /// The last is current. Readers may still be in the others.
+    directories: Vec<NonNull<[Link<C>]>>,
 }
 
-/// The hash's top seven bits, with the high bit set so that no tag is zero.
-#[inline(always)]
-fn tag(hash: usize) -> u64 {
-    (hash >> (usize::BITS - 7)) as u64 | 0x80
+/// Its owner supplies a lock, which every `unsafe` method here requires.
+#[repr(C)]
+pub(super) struct Index<C, const SHARDS: usize> {
+    ended: AtomicUsize,
+    /// Stored after the directory and loaded before it, so it is never too small for it.
+    shift: AtomicUsize,
+    directory: AtomicPtr<Link<C>>,
+    begun: AtomicUsize,
+    owned: UnsafeCell<Owned<C>>,
 }
 
-/// The high bit of each tag byte that equals `tag`, and now and then of the byte above one.
-#[inline(always)]
-fn matching(control: u64, tag: u64) -> u64 {
-    let difference = control ^ (tag * ONES);
-    difference.wrapping_sub(ONES) & !difference & HIGH_BITS
-}
+// SAFETY: it owns its leaves, and holds records only as pointers.
+unsafe impl<C: Send, const SHARDS: usize> Send for Index<C, SHARDS> {}
+// SAFETY: whatever is not atomic is either immutable or touched only under the owner's lock.
+unsafe impl<C: Send + Sync, const SHARDS: usize> Sync for Index<C, SHARDS> {}
 
-#[inline(always)]
-fn first_slot(matches: u64) -> usize {
-    matches.trailing_zeros() as usize / 8
-}
-
-fn slots(mut matches: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let slot = (matches != 0).then(|| first_slot(matches));
-        matches &= matches.wrapping_sub(1);
-        slot
-    })
-}
-
-fn part_len(part: usize) -> usize {
-    1 << part.max(1)
-}
-
-fn leak<T>(len: usize, new: impl FnMut() -> T) -> *mut T {
-    Box::into_raw(std::iter::repeat_with(new).take(len).collect::<Box<[T]>>()).cast()
-}
-
-impl Index {
+impl<C: Copy + PartialEq, const SHARDS: usize> Index<C, SHARDS> {
     const_fn! {
         pub(super) fn new() -> Self {
-            let parts = array_of![
-                Part { controls: AtomicPtr::new(ptr::null_mut()), entries: AtomicPtr::new(ptr::null_mut()) };
-                PARTS
-            ];
-            Self { mask: AtomicUsize::new(0), next_mask: AtomicUsize::new(0), parts, len: AtomicUsize::new(0) }
-        }
-    }
-
-    /// # Safety
-    ///
-    /// `mask` is not zero, and is one whose parts this thread has acquired or made.
-    #[inline(always)]
-    unsafe fn group(&self, position: usize, mask: usize) -> (&AtomicU64, &Entries) {
-        let group = position & mask;
-        let part = (group | 1).ilog2() as usize;
-        let offset = group ^ (1 << part);
-        // SAFETY: every part under the mask exists, has `part_len` groups, and is never freed.
-        unsafe {
-            let part = self.parts.get_unchecked(part);
-            (&*part.controls.load(Relaxed).add(offset), &*part.entries.load(Relaxed).add(offset))
+            Self {
+                ended: AtomicUsize::new(0),
+                shift: AtomicUsize::new(0),
+                directory: AtomicPtr::new(ptr::null_mut()),
+                begun: AtomicUsize::new(0),
+                owned: UnsafeCell::new(Owned { leaves: Vec::new(), idle: Vec::new(), directories: Vec::new() }),
+            }
         }
     }
 
     #[inline(always)]
-    fn unless_doubled(&self, mask: usize, lookup: Lookup) -> Lookup {
-        fence(Acquire);
-        if self.next_mask.load(Relaxed) == mask { lookup } else { Lookup::Unsure }
+    fn bucket(&self, page: Page<SHARDS>) -> Option<&Link<C>> {
+        let shift = self.shift.load(Acquire);
+        // SAFETY: the directory has at least `1 << (BITS - shift)` buckets, and lives as long as `self`.
+        (shift != 0).then(|| unsafe { &*self.directory.load(Acquire).add(page.bucket(shift)) })
     }
 
     #[inline(always)]
-    fn read(entry: &Entry, address: usize) -> Option<Record> {
-        (entry.address.load(Acquire) == address).then(|| Record::from_ptr(entry.record.load(Relaxed)))?
+    fn follow(link: &Link<C>) -> Option<&Leaf<C>> {
+        // SAFETY: a leaf lives as long as the index, which every link is part of.
+        unsafe { link.load(Acquire).as_ref() }
     }
 
-    /// Tries the likeliest slot only, in few enough instructions to be inlined into every accessor.
+    /// The page's leaf, if it is among the first `limit` of its chain; unless the chain is longer.
     #[inline(always)]
-    pub(super) fn glance(&self, hash: usize, address: usize) -> Lookup {
-        let mask = self.mask.load(Acquire);
-        if mask == 0 {
-            return Lookup::Absent;
-        }
-        // SAFETY: the mask was just acquired.
-        let (control, entries) = unsafe { self.group(hash, mask) };
-        let control = control.load(Relaxed);
-        let matches = matching(control, tag(hash));
-        if matches == 0 {
-            return if control >> COUNT_SHIFT == 0 {
-                self.unless_doubled(mask, Lookup::Absent)
-            } else {
-                Lookup::Unsure
-            };
-        }
-        match Self::read(&entries[first_slot(matches)], address) {
-            Some(record) => self.unless_doubled(mask, Lookup::Found(record)),
-            None => Lookup::Unsure,
-        }
-    }
-
-    /// The first record at `address` that `accept` takes.
-    #[inline]
-    pub(super) fn search(&self, hash: usize, address: usize, accept: impl Fn(Record) -> bool) -> Lookup {
-        let mask = self.mask.load(Acquire);
-        if mask == 0 {
-            return Lookup::Absent;
-        }
-        for probe in 0..MAX_PROBES {
-            // SAFETY: the mask was just acquired.
-            let (control, entries) = unsafe { self.group(hash.wrapping_add(probe), mask) };
-            let control = control.load(Relaxed);
-            for record in
-                slots(matching(control, tag(hash))).filter_map(|slot| Self::read(&entries[slot], address))
-            {
-                match self.unless_doubled(mask, Lookup::Found(record)) {
-                    Lookup::Found(record) if !accept(record) => {}
-                    lookup => return lookup,
-                }
-            }
-            if control >> COUNT_SHIFT == 0 {
-                return self.unless_doubled(mask, Lookup::Absent);
+    fn leaf(&self, page: Page<SHARDS>, class: C, limit: usize) -> Result<Option<&Leaf<C>>, Unsure> {
+        let Some(mut link) = self.bucket(page) else { return Ok(None) };
+        for _ in 0..limit {
+            match Self::follow(link) {
+                Some(leaf) if leaf.page.load(Acquire) != page.0 || leaf.class != class => link = &leaf.next,
+                leaf => return Ok(leaf),
             }
         }
-        Lookup::Unsure
+        Err(Unsure)
     }
 
-    /// # Safety
+    #[inline(always)]
+    fn lookup(&self, number: usize, class: C, limit: usize) -> Result<Option<Record>, Unsure> {
+        let ended = self.ended.load(Acquire);
+        let leaf = self.leaf(Page::of(number), class, limit)?;
+        let record = leaf.and_then(|leaf| Record::from_ptr(leaf.slots[number % SLOTS].load(Acquire)));
+        if self.begun.load(Acquire) == ended { Ok(record) } else { Err(Unsure) }
+    }
+
+    /// Takes no lock. If the index cannot tell, `authority` answers.
     ///
-    /// The caller holds the lock that orders every `insert` and `remove` on this shard.
-    #[inline]
-    pub(super) unsafe fn insert(&self, address: usize, record: Record, hash: impl Fn(usize) -> usize) {
-        let (len, mut mask) = (self.len.load(Relaxed), self.mask.load(Relaxed));
-        // SAFETY: passed on to the caller, whose lock also acquired the mask.
-        unsafe {
-            if mask == 0 || len >= (mask + 1) * GROUP * 3 / 4 {
-                mask = self.double(mask, &hash);
-            }
-            self.place(mask, hash(address), address, Record::as_ptr(Some(record)));
-        }
-        self.len.store(len + 1, Relaxed);
+    /// The first leaf of a chain is tried in few enough instructions to inline into every accessor.
+    #[inline(always)]
+    pub(super) fn find(
+        &self,
+        number: usize,
+        class: C,
+        authority: impl FnOnce(usize, C) -> Option<Record>,
+    ) -> Option<Record> {
+        self.lookup(number, class, 1).unwrap_or_else(|Unsure| self.find_slowly(number, class, authority))
     }
 
-    /// # Safety
-    ///
-    /// As for `insert` and `group`.
-    #[inline]
-    unsafe fn place(&self, mask: usize, hash: usize, address: usize, record: *mut *const Kind) {
-        for probe in 0.. {
-            // SAFETY: passed on to the caller.
-            let (control, entries) = unsafe { self.group(hash.wrapping_add(probe), mask) };
-            let word = control.load(Relaxed);
-            if let Some(slot) = slots(!word & HIGH_BITS).next() {
-                control.store(word | tag(hash) << (slot * 8), Relaxed);
-                entries[slot].record.store(record, Relaxed);
-                return entries[slot].address.store(address, Release);
-            }
-            control.store(word.checked_add(1 << COUNT_SHIFT).unwrap_or(word), Relaxed);
-        }
-    }
-
-    /// # Safety
-    ///
-    /// As for `insert`. The record is in the index, and no reader looks for it any more.
-    #[inline]
-    pub(super) unsafe fn remove(&self, hash: usize, record: Record) {
-        self.len.store(self.len.load(Relaxed) - 1, Relaxed);
-        let mask = self.mask.load(Relaxed);
-        for probe in 0.. {
-            // SAFETY: there is an entry, so the mask is not zero, and the lock acquired it.
-            let (control, entries) = unsafe { self.group(hash.wrapping_add(probe), mask) };
-            let word = control.load(Relaxed);
-            let holds_record =
-                |slot: &usize| entries[*slot].record.load(Relaxed) == Record::as_ptr(Some(record));
-            if let Some(slot) = slots(matching(word, tag(hash))).find(holds_record) {
-                entries[slot].address.store(0, Relaxed);
-                return control.store(word & !(0xff << (slot * 8)), Relaxed);
-            }
-            // A count that has reached its limit is no longer exact, so it stays there.
-            if word >> COUNT_SHIFT != 0xff {
-                control.store(word - (1 << COUNT_SHIFT), Relaxed);
-            }
-        }
-    }
-
-    /// # Safety
-    ///
-    /// As for `insert`. `old_mask` is the current one.
     #[cold]
-    unsafe fn double(&self, old_mask: usize, hash: impl Fn(usize) -> usize) -> usize {
-        let (part, mask) = (old_mask.count_ones() as usize, old_mask << 1 | 1);
-        let vacant = || Entry { address: AtomicUsize::new(0), record: AtomicPtr::new(ptr::null_mut()) };
-        self.parts[part].controls.store(leak(part_len(part), || AtomicU64::new(0)), Relaxed);
-        self.parts[part].entries.store(leak(part_len(part), || std::array::from_fn(|_| vacant())), Relaxed);
-        let mut moving = Vec::with_capacity(self.len.load(Relaxed));
+    #[inline(never)]
+    fn find_slowly(
+        &self,
+        number: usize,
+        class: C,
+        authority: impl FnOnce(usize, C) -> Option<Record>,
+    ) -> Option<Record> {
+        self.lookup(number, class, MAX_CHAIN).unwrap_or_else(|Unsure| authority(number, class))
+    }
 
-        self.next_mask.store(mask, Relaxed);
-        fence(Release);
-        for position in 0..=old_mask {
-            // SAFETY: this thread has made the last part under the mask, and acquired the others.
-            let (control, entries) = unsafe { self.group(position, mask) };
-            for entry in slots(control.load(Relaxed) & HIGH_BITS).map(|slot| &entries[slot]) {
-                moving.push((entry.address.load(Relaxed), entry.record.load(Relaxed)));
-                entry.address.store(0, Relaxed);
+    /// Always answers. The caller holds the lock.
+    #[inline]
+    pub(super) fn get(&self, number: usize, class: C) -> Option<Record> {
+        self.lookup(number, class, usize::MAX)
+            .unwrap_or_else(|Unsure| unreachable!("the lock excludes writers"))
+    }
+
+    /// # Safety
+    ///
+    /// The caller holds the lock, and the number has no entry.
+    #[inline]
+    pub(super) unsafe fn insert(&self, number: usize, class: C, record: Record) {
+        let page = Page::of(number);
+        // SAFETY: the lock gives this thread `owned` and every leaf's `usage`.
+        unsafe {
+            let leaf = match self.leaf(page, class, usize::MAX) {
+                Ok(Some(leaf)) => leaf,
+                _ => self.owned.with_mut(|owned| self.add_leaf(&mut *owned, page, class)),
+            };
+            leaf.usage.with_mut(|usage| (*usage).entries += 1);
+            leaf.slots[number % SLOTS].store(record.as_ptr(), Release);
+        }
+    }
+
+    /// Only `remove` makes leaves idle, and it exists only where there is one class.
+    #[cold]
+    unsafe fn add_leaf(&self, owned: &mut Owned<C>, page: Page<SHARDS>, class: C) -> &Leaf<C> {
+        while let Some(pointer) = owned.idle.pop() {
+            // SAFETY: the leaf lives as long as `self`, and the caller holds the lock.
+            let (leaf, usage) =
+                unsafe { (pointer.as_ref(), pointer.as_ref().usage.with_mut(|usage| &mut *usage)) };
+            usage.is_listed_idle = false;
+            if usage.entries == 0 {
+                self.restructure(|| {
+                    self.unlink(leaf);
+                    leaf.page.store(page.0, Release);
+                    self.link(leaf);
+                });
+                return leaf;
             }
-            control.store(0, Relaxed);
         }
-        for (address, record) in moving {
-            // SAFETY: likewise.
-            unsafe { self.place(mask, hash(address), address, record) };
+        if owned.directories.last().map_or(0, |directory| directory.len())
+            < (owned.leaves.len() + 1) * BUCKETS_PER_LEAF
+        {
+            self.grow(owned);
         }
-        self.mask.store(mask, Release);
-        mask
+        let pointer = NonNull::from(Box::leak(Box::new(Leaf {
+            page: AtomicUsize::new(page.0),
+            class,
+            next: AtomicPtr::new(ptr::null_mut()),
+            usage: UnsafeCell::new(Usage::default()),
+            slots: array_of![AtomicPtr::new(ptr::null_mut()); SLOTS],
+        })));
+        owned.leaves.push(pointer);
+        // SAFETY: the leaf lives as long as `self`.
+        let leaf = unsafe { pointer.as_ref() };
+        self.link(leaf);
+        leaf
+    }
+
+    fn grow(&self, owned: &mut Owned<C>) {
+        let len = ((owned.leaves.len() + 1) * BUCKETS_PER_LEAF).next_power_of_two().max(2);
+        let buckets = std::iter::repeat_with(|| AtomicPtr::new(ptr::null_mut())).take(len);
+        let directory = NonNull::from(Box::leak(buckets.collect()));
+        owned.directories.push(directory);
+        self.restructure(|| {
+            self.directory.store(directory.cast().as_ptr(), Release);
+            self.shift.store((usize::BITS - len.ilog2()) as usize, Release);
+            // SAFETY: the leaves live as long as `self`.
+            owned.leaves.iter().for_each(|leaf| self.link(unsafe { leaf.as_ref() }));
+        });
+    }
+
+    fn restructure(&self, change: impl FnOnce()) {
+        let count = self.begun.load(Acquire).wrapping_add(1);
+        self.begun.store(count, Release);
+        change();
+        self.ended.store(count, Release);
+    }
+
+    fn home(&self, leaf: &Leaf<C>) -> &Link<C> {
+        self.bucket(Page(leaf.page.load(Acquire))).expect("a directory is made before the first leaf")
+    }
+
+    fn link(&self, leaf: &Leaf<C>) {
+        let bucket = self.home(leaf);
+        leaf.next.store(bucket.load(Acquire), Release);
+        bucket.store(ptr::from_ref(leaf).cast_mut(), Release);
+    }
+
+    fn unlink(&self, leaf: &Leaf<C>) {
+        let mut link = self.home(leaf);
+        while let Some(other) = Self::follow(link).filter(|other| !ptr::eq(*other, leaf)) {
+            link = &other.next;
+        }
+        link.store(leaf.next.load(Acquire), Release);
     }
 }
 
-impl Drop for Index {
-    fn drop(&mut self) {
-        for (number, part) in
-            self.parts.iter().enumerate().take(self.mask.load(Relaxed).count_ones() as usize)
-        {
-            let len = part_len(number);
-            // SAFETY: `double` leaked boxes of this length, and nobody can read them any more.
-            unsafe {
-                drop(Box::from_raw(ptr::slice_from_raw_parts_mut(part.controls.load(Relaxed), len)));
-                drop(Box::from_raw(ptr::slice_from_raw_parts_mut(part.entries.load(Relaxed), len)));
+impl<const SHARDS: usize> Index<(), SHARDS> {
+    /// # Safety
+    ///
+    /// The caller holds the lock. The number has an entry, and no reader looks for it any more.
+    #[inline]
+    pub(super) unsafe fn remove(&self, number: usize) {
+        let Ok(Some(leaf)) = self.leaf(Page::of(number), (), usize::MAX) else {
+            unreachable!("an entry has a leaf")
+        };
+        leaf.slots[number % SLOTS].store(ptr::null_mut(), Release);
+        // SAFETY: the lock gives this thread `owned` and every leaf's `usage`.
+        unsafe {
+            let usage = leaf.usage.with_mut(|usage| &mut *usage);
+            usage.entries -= 1;
+            if usage.entries == 0 && !std::mem::replace(&mut usage.is_listed_idle, true) {
+                self.owned.with_mut(|owned| (*owned).idle.push(leaf.into()));
             }
+        }
+    }
+}
+
+impl<C> Drop for Owned<C> {
+    fn drop(&mut self) {
+        // SAFETY: both were leaked from boxes, and nobody can read the index any more.
+        unsafe {
+            self.leaves.iter().for_each(|leaf| drop(Box::from_raw(leaf.as_ptr())));
+            self.directories.iter().for_each(|directory| drop(Box::from_raw(directory.as_ptr())));
         }
     }
 }

@@ -1,70 +1,35 @@
-//! The concurrent map from host to record: a `DashMap`, which is the authority, and its read index.
+//! The concurrent map from a shared host to its record: a `DashMap`, which is the authority, and
+//! its read index.
 //!
 //! Each shard of the index is written only under the lock of the `DashMap` shard with its number.
 
 use std::borrow::Borrow;
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{BuildHasherDefault, Hash, Hasher};
 use std::sync::OnceLock;
 
+use crossbeam_utils::CachePadded;
 use dashmap::{DashMap, Entry};
-use foldhash::fast::FixedState;
 
-use super::index::{Index, Lookup};
-use super::{Identity, Record};
-use crate::associations::Heap;
+use super::Record;
+use super::index::{Index, Page};
+use crate::associations::{Heap, SPREAD};
 use crate::release::Fault;
 use crate::sync::{array_of, const_fn};
 
-#[inline(always)]
-pub(super) fn hash_address(address: usize) -> u64 {
-    FixedState::default().hash_one(address)
-}
-
-/// A record as the `DashMap`'s key. It is one word, because the record knows its own address.
+/// A record as the `DashMap`'s key. It is one word, because the record knows its host's number.
 struct Filed(Record);
 
-/// Lets an [`Identity`] be looked up among [`Filed`] records.
-trait Identified {
-    fn identity(&self) -> Identity;
-}
-
-impl Identified for Filed {
+impl Borrow<usize> for Filed {
     #[inline]
-    fn identity(&self) -> Identity {
-        self.0.identity()
-    }
-}
-
-impl Identified for Identity {
-    fn identity(&self) -> Identity {
-        *self
-    }
-}
-
-impl<'a> Borrow<dyn Identified + 'a> for Filed {
-    fn borrow(&self) -> &(dyn Identified + 'a) {
-        self
-    }
-}
-
-impl PartialEq for dyn Identified + '_ {
-    fn eq(&self, other: &Self) -> bool {
-        self.identity() == other.identity()
-    }
-}
-
-impl Eq for dyn Identified + '_ {}
-
-impl Hash for dyn Identified + '_ {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_usize(self.identity().address);
+    fn borrow(&self) -> &usize {
+        self.0.number()
     }
 }
 
 impl PartialEq for Filed {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0 || self.identity() == other.identity()
+        self.0.number() == other.0.number()
     }
 }
 
@@ -73,79 +38,88 @@ impl Eq for Filed {}
 impl Hash for Filed {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_usize(self.0.address());
+        self.0.number().hash(state);
     }
 }
 
+/// Sends a whole leaf's numbers to one shard, which `DashMap` picks by the bits below the top seven.
+#[derive(Default)]
+struct ByPage<const SHARDS: usize>(usize);
+
+impl<const SHARDS: usize> Hasher for ByPage<SHARDS> {
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("only numbers are hashed");
+    }
+
+    #[inline]
+    fn write_usize(&mut self, number: usize) {
+        let mixed = number.wrapping_mul(SPREAD);
+        let offset = usize::BITS - 7 - SHARDS.ilog2();
+        let mixed = mixed ^ mixed >> (usize::BITS / 2);
+        self.0 = mixed & !((SHARDS - 1) << offset) | Page::<SHARDS>::of(number).shard() << offset;
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0 as u64
+    }
+}
+
+type Authority<const SHARDS: usize> = DashMap<Filed, (), BuildHasherDefault<ByPage<SHARDS>>>;
+
 /// Holds records, but leaves destroying them to its owner. `SHARDS` is a power of two above one.
+#[repr(C)]
 pub(crate) struct Map<const SHARDS: usize> {
-    index: [Index; SHARDS],
-    authority: OnceLock<DashMap<Filed, (), FixedState>>,
+    index: [CachePadded<Index<(), SHARDS>>; SHARDS],
+    authority: OnceLock<Authority<SHARDS>>,
 }
 
 impl<const SHARDS: usize> Map<SHARDS> {
     const_fn! {
         pub(crate) fn new() -> Self {
-            Self { index: array_of![Index::new(); SHARDS], authority: OnceLock::new() }
+            Self { index: array_of![CachePadded::new(Index::new()); SHARDS], authority: OnceLock::new() }
         }
     }
 
     #[inline]
-    fn authority(&self) -> &DashMap<Filed, (), FixedState> {
-        self.authority.get_or_init(|| DashMap::with_hasher_and_shard_amount(FixedState::default(), SHARDS))
+    fn authority(&self) -> &Authority<SHARDS> {
+        self.authority.get_or_init(|| {
+            let map = DashMap::with_hasher_and_shard_amount(BuildHasherDefault::new(), SHARDS);
+            let shard_bits = |shard: usize| shard << (usize::BITS - 7 - SHARDS.ilog2());
+            let picks = |shard| {
+                [shard_bits(shard), shard_bits(shard) | !shard_bits(SHARDS - 1)]
+                    .map(|hash| map.determine_shard(hash))
+            };
+            assert!(
+                (0..SHARDS).all(|shard| picks(shard) == [shard; 2]),
+                "`DashMap` no longer picks shards as the index needs"
+            );
+            map
+        })
     }
 
-    /// The bits below the top seven, as in `DashMap`.
     #[inline(always)]
-    fn shard(hash: usize) -> usize {
-        hash << 7 >> (usize::BITS - SHARDS.ilog2())
-    }
-
-    /// The shard of the index that the `DashMap`'s lock for `hash` protects.
-    #[inline]
-    fn writable_index(&self, hash: usize) -> &Index {
-        assert_eq!(self.authority().determine_shard(hash), Self::shard(hash));
-        &self.index[Self::shard(hash)]
+    fn index(&self, number: usize) -> &Index<(), SHARDS> {
+        &self.index[Page::<SHARDS>::of(number).shard()]
     }
 
     /// The caller must borrow the host, and may use the record for as long as it does.
     #[inline(always)]
-    pub(crate) fn find(&self, host: Identity) -> Option<Record> {
-        let hash = hash_address(host.address) as usize;
-        match self.index[Self::shard(hash)].glance(hash, host.address) {
-            Lookup::Found(record) if host.has_type_of(record) => Some(record),
-            Lookup::Absent => None,
-            _ => self.find_slowly(host),
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn find_slowly(&self, host: Identity) -> Option<Record> {
-        match self.search_index(host) {
-            Lookup::Found(record) => Some(record),
-            Lookup::Absent => None,
-            Lookup::Unsure => self.authority().get::<dyn Identified>(&host).map(|entry| entry.key().0),
-        }
-    }
-
-    #[inline]
-    fn search_index(&self, host: Identity) -> Lookup {
-        let hash = hash_address(host.address) as usize;
-        self.index[Self::shard(hash)].search(hash, host.address, |record| host.has_type_of(record))
+    pub(crate) fn find(&self, number: usize) -> Option<Record> {
+        self.index(number)
+            .find(number, (), |number, ()| self.authority().get(&number).map(|entry| entry.key().0))
     }
 
     /// Files a record from the heap. If another thread has filed one for the same host, this one is
     /// destroyed and that one is the error.
     #[inline]
-    pub(crate) fn insert(&self, record: Record) -> Result<(), Record> {
-        let hash = |address| hash_address(address) as usize;
-        let address = record.address();
+    pub(super) fn insert(&self, record: Record) -> Result<(), Record> {
+        let number = *record.number();
         let first = match self.authority().entry(Filed(record)) {
             Entry::Occupied(entry) => entry.key().0,
             Entry::Vacant(entry) => {
-                // SAFETY: the entry holds the lock of this shard.
-                unsafe { self.writable_index(hash(address)).insert(address, record, hash) };
+                // SAFETY: the entry holds the lock of this shard, and is vacant.
+                unsafe { self.index(number).insert(number, (), record) };
                 entry.insert(());
                 return Ok(());
             }
@@ -160,10 +134,10 @@ impl<const SHARDS: usize> Map<SHARDS> {
     /// Nobody can borrow the record's host any more.
     #[inline]
     pub(super) unsafe fn unlink(&self, record: Record) {
-        let hash = hash_address(record.address()) as usize;
-        self.authority().remove_if(&Filed(record), |_, ()| {
+        let number = record.number();
+        self.authority().remove_if(number, |_, ()| {
             // SAFETY: `remove_if` holds the lock of this shard, and has found the record.
-            unsafe { self.writable_index(hash).remove(hash, record) };
+            unsafe { self.index(*number).remove(*number) };
             true
         });
     }

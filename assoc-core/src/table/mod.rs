@@ -7,8 +7,6 @@ mod collect;
 mod generations;
 pub(crate) mod global;
 mod index;
-mod list;
-mod local_map;
 mod map;
 mod reaper;
 mod record;
@@ -16,11 +14,10 @@ mod sweep;
 mod tether;
 
 pub(crate) use borrowed::SCOPE_SHARDS;
-pub use borrowed::{BorrowedHosts, SharedMap};
+pub use borrowed::{BorrowedHosts, LocalMap, SharedMap};
 pub(crate) use collect::Busy;
-pub use local_map::LocalMap;
 use map::Map;
-pub use record::{Identity, Record};
+pub use record::Record;
 pub(crate) use sweep::Table;
 pub use tether::{Lent, Pin, Tether};
 

@@ -63,7 +63,6 @@ impl<'m, const SHARDS: usize> Reaper<'m, SHARDS> {
     fn unlink_if_dead(&self, record: Record) -> bool {
         let is_dead = record.is_dead();
         if is_dead {
-            barrier::annotate(record);
             // SAFETY: the host is dead.
             unsafe { self.map.unlink(record) };
         }

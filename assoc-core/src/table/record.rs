@@ -12,55 +12,39 @@ use super::Tether;
 use crate::associations::{Allocator, Associations, Block, Kind};
 use crate::release::Fault;
 
-/// Names a type, less its lifetimes.
-type TypeFn = fn() -> TypeId;
-
-/// Not inlined, so that it usually has one address for each type and need not even be called.
-#[inline(never)]
-fn erased_type<T>() -> TypeId {
-    typeid::of::<T>()
-}
-
-#[inline(always)]
-fn same_type(a: TypeFn, b: TypeFn) -> bool {
-    ptr::fn_addr_eq(a, b) || a() == b()
-}
-
-/// What makes two hosts the same.
+/// A type, less its lifetimes.
 #[derive(Clone, Copy)]
-pub struct Identity {
-    pub(crate) address: usize,
-    tether_type: Option<TypeFn>,
-}
+pub(super) struct ErasedType(fn() -> TypeId);
 
-impl Identity {
+impl ErasedType {
     #[inline(always)]
-    pub(crate) fn new<T: Tether>(address: usize) -> Self {
-        Self { address, tether_type: if T::TYPED { Some(erased_type::<T>) } else { None } }
+    pub(super) const fn of<T>() -> Self {
+        /// Not inlined, so that it usually has one address for each type and need not be called.
+        #[inline(never)]
+        fn id<T>() -> TypeId {
+            typeid::of::<T>()
+        }
+        Self(id::<T>)
     }
 
-    /// Whether a record that is known to have this address is this host's.
-    #[inline(always)]
-    pub(super) fn has_type_of(self, record: Record) -> bool {
-        self.tether_type.is_none_or(|ours| same_type(ours, record.vtable().tether_type))
+    #[cold]
+    fn has_id_of(self, other: Self) -> bool {
+        self.0() == other.0()
     }
 }
 
-impl PartialEq for Identity {
-    #[inline]
+impl PartialEq for ErasedType {
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        self.address == other.address
-            && self.tether_type.zip(other.tether_type).is_none_or(|(a, b)| same_type(a, b))
+        ptr::fn_addr_eq(self.0, other.0) || self.has_id_of(*other)
     }
 }
 
 struct VTable {
     tether_size: usize,
-    tether_type: TypeFn,
-    is_typed: bool,
+    tether_type: ErasedType,
     /// Whether the host's type was `'static`, in which case `tether_type` leaves nothing out.
     is_static: bool,
-    address: unsafe fn(Record) -> usize,
     is_dead: unsafe fn(Record) -> bool,
     drop_tether: unsafe fn(Record),
 }
@@ -70,12 +54,9 @@ impl VTable {
         assert!(align_of::<T>() == align_of::<Header>());
         Self {
             tether_size: size_of::<T>(),
-            tether_type: erased_type::<T>,
-            is_typed: T::TYPED,
+            tether_type: ErasedType::of::<T>(),
             is_static,
             // SAFETY: this vtable is only given to records whose tether is a `T`.
-            address: |record| unsafe { record.tether::<T>().as_ref() }.address(),
-            // SAFETY: likewise.
             is_dead: |record| unsafe { record.tether::<T>().as_ref() }.is_dead(),
             // SAFETY: likewise, and `destroy` calls it once.
             drop_tether: |record| unsafe { record.tether::<T>().drop_in_place() },
@@ -83,10 +64,11 @@ impl VTable {
     }
 }
 
+#[repr(C)]
 struct Header {
     vtable: &'static VTable,
-    /// Belongs to whichever list the record is in.
-    next: Option<Record>,
+    /// The host's, in its map.
+    number: usize,
     /// Every block but the first.
     rest: Associations,
 }
@@ -95,7 +77,7 @@ struct Header {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Record(Block);
 
-// SAFETY: the pointer alone gives other threads only the address, the kinds and the list link.
+// SAFETY: the pointer alone gives other threads only the number and the kinds.
 // Values and counts are touched by those who borrow the host, or who sweep a queue that may hold it.
 unsafe impl Send for Record {}
 // SAFETY: likewise.
@@ -106,6 +88,7 @@ impl Record {
     #[inline]
     pub(crate) fn new<T: Tether, const STATIC: bool>(
         tether: T,
+        number: usize,
         kind: &'static Kind,
         allocator: &impl Allocator,
     ) -> Self {
@@ -113,15 +96,15 @@ impl Record {
         let vtable = const { &VTable::new::<T>(STATIC) };
         // SAFETY: the prefix has room for both, and both are aligned like the block.
         unsafe {
-            record.header().write(Header { vtable, next: None, rest: Associations::new() });
+            record.header().write(Header { vtable, number, rest: Associations::new() });
             record.tether::<T>().write(tether);
         }
         record
     }
 
     #[inline(always)]
-    pub(crate) fn as_ptr(record: Option<Self>) -> *mut *const Kind {
-        record.map_or(ptr::null_mut(), |record| record.0.0.as_ptr())
+    pub(crate) fn as_ptr(self) -> *mut *const Kind {
+        self.0.0.as_ptr()
     }
 
     /// Reverses `as_ptr`.
@@ -157,27 +140,9 @@ impl Record {
     }
 
     #[inline]
-    pub(super) fn next(self) -> Option<Self> {
-        // SAFETY: the record is live, and only the owner of its list writes this field.
-        unsafe { (*self.header()).next }
-    }
-
-    #[inline]
-    pub(super) fn set_next(self, next: Option<Self>) {
-        // SAFETY: as in `next`.
-        unsafe { (*self.header()).next = next }
-    }
-
-    #[inline]
-    pub(super) fn address(self) -> usize {
-        // SAFETY: the vtable is this record's own.
-        unsafe { (self.vtable().address)(self) }
-    }
-
-    #[inline]
-    pub(super) fn identity(self) -> Identity {
-        let vtable = self.vtable();
-        Identity { address: self.address(), tether_type: vtable.is_typed.then_some(vtable.tether_type) }
+    pub(super) fn number(&self) -> &usize {
+        // SAFETY: the record is live, and this field never changes.
+        unsafe { &(*self.header()).number }
     }
 
     /// For an `Rc` host, only its own thread may ask.
@@ -190,7 +155,7 @@ impl Record {
     /// The tether, if it is a `T`; or `Err` if it may be a `T` but with other lifetimes.
     pub(crate) fn downcast<T: Tether + 'static>(&self) -> Option<Result<&T, ()>> {
         let vtable = self.vtable();
-        same_type(erased_type::<T>, vtable.tether_type).then(|| {
+        (vtable.tether_type == ErasedType::of::<T>()).then(|| {
             // SAFETY: the types are equal but for lifetimes, and both are `'static`.
             vtable.is_static.then(|| unsafe { self.tether::<T>().as_ref() }).ok_or(())
         })

@@ -4,22 +4,22 @@
 //! one step on that stripe and one on another, in rotation, so idle threads' hosts are swept too.
 
 use std::cell::Cell;
+use std::mem;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use crossbeam_utils::CachePadded;
 use parking_lot::Mutex;
+use spin::mutex::SpinMutex;
+use spin::relax::Yield;
 
-use super::generations::{Generations, MAX_CHECKS};
-use super::list::Inbox;
+use super::generations::{Cohort, Generations, MAX_CHECKS, STEP};
 use super::reaper::Reaper;
 use super::{Map, Record};
 use crate::associations::Heap;
 use crate::release::Fault;
 use crate::sync::{array_of, const_fn, per_thread};
 
-/// How many new hosts pay for one step.
-const STEP: usize = 16;
 /// Twice what a generation needs to check a step's worth of hosts in two passes.
 const CHECKS: usize = 4 * STEP;
 
@@ -43,35 +43,36 @@ fn thread_number() -> usize {
 
 /// Hosts that wait to be checked.
 pub(crate) struct Queue {
-    pub(super) inbox: Inbox,
-    /// New hosts since the last step. Threads that share a stripe may lose a count, harmlessly.
-    unpaid: AtomicUsize,
+    /// Held for one push or one swap, and rarely by two threads, so it need not be able to sleep.
+    newborn: SpinMutex<Cohort, Yield>,
     /// Whoever holds this has the turn to sweep. Only `collect` ever waits for it.
     pub(super) generations: Mutex<Generations>,
 }
 
 impl Queue {
-    const_fn! {
-        pub(super) fn new() -> Self {
-            Self { inbox: Inbox::new(), unpaid: AtomicUsize::new(0), generations: Mutex::new(Generations::new()) }
-        }
+    pub(super) const fn new() -> Self {
+        Self { newborn: SpinMutex::new(Vec::new()), generations: Mutex::new(Generations::new()) }
     }
 
     /// Returns whether a step is owed.
     #[inline]
     pub(super) fn push(&self, record: Record) -> bool {
-        self.inbox.push(record);
-        let unpaid = self.unpaid.load(Relaxed).saturating_add(1);
-        self.unpaid.store(unpaid, Relaxed);
-        unpaid >= STEP
+        let mut newborn = self.newborn.lock();
+        newborn.push(Some(record));
+        newborn.len() >= STEP
     }
 
     /// Does nothing if another thread has the turn.
-    pub(super) fn step<const SHARDS: usize>(&self, now: u64, checks: usize, reaper: &mut Reaper<'_, SHARDS>) {
+    fn step<const SHARDS: usize>(&self, now: u64, checks: usize, reaper: &mut Reaper<'_, SHARDS>) {
         if let Some(mut generations) = self.generations.try_lock() {
-            self.unpaid.store(0, Relaxed);
-            generations.step(now, checks, || self.inbox.take(), reaper);
+            generations.step(now, checks, |empty| mem::swap(empty, &mut self.newborn.lock()), reaper);
         }
+    }
+
+    /// Takes out every host with its age, roughly oldest first. `generations` are this queue's.
+    pub(super) fn drain(&self, generations: &mut Generations) -> impl Iterator<Item = (usize, Record)> {
+        let newborn = mem::take(&mut *self.newborn.lock());
+        generations.drain().chain(newborn.into_iter().flatten().map(|record| (0, record)))
     }
 
     /// A step on a queue that the current thread fills.
@@ -81,24 +82,25 @@ impl Queue {
 }
 
 /// Owns its records, whose tethers and values any thread that can reach the table may drop.
-pub(crate) struct Table<const SHARDS: usize> {
+#[repr(C)]
+pub(crate) struct Table<const SHARDS: usize, const STRIPES: usize> {
     pub(crate) map: Map<SHARDS>,
-    pub(super) stripes: [CachePadded<Queue>; SHARDS],
+    pub(super) stripes: [CachePadded<Queue>; STRIPES],
     /// Steps so far, on all stripes.
     clock: CachePadded<AtomicU64>,
 }
 
-impl<const SHARDS: usize> Table<SHARDS> {
+impl<const SHARDS: usize, const STRIPES: usize> Table<SHARDS, STRIPES> {
     const_fn! {
         pub(crate) fn new() -> Self {
-            let stripes = array_of![CachePadded::new(Queue::new()); SHARDS];
+            let stripes = array_of![CachePadded::new(Queue::new()); STRIPES];
             Self { map: Map::new(), stripes, clock: CachePadded::new(AtomicU64::new(0)) }
         }
     }
 
     #[inline]
     pub(super) fn own_stripe(&self) -> &Queue {
-        &self.stripes[thread_number() % SHARDS]
+        &self.stripes[thread_number() % STRIPES]
     }
 
     /// Files a new record, and sweeps if it is time. Returns the record that the host ends up with.
@@ -131,7 +133,7 @@ impl<const SHARDS: usize> Table<SHARDS> {
         let now = self.clock.fetch_add(1, Relaxed);
         let own = self.own_stripe();
         own.own_step(now, &mut reaper);
-        let stripes = THREADS.load(Relaxed).clamp(1, SHARDS);
+        let stripes = THREADS.load(Relaxed).clamp(1, STRIPES);
         let other: &Queue = &self.stripes[now as usize % stripes];
         if !std::ptr::eq(own, other) {
             // Its turn comes once in `stripes` steps.
@@ -141,12 +143,11 @@ impl<const SHARDS: usize> Table<SHARDS> {
     }
 }
 
-impl<const SHARDS: usize> Drop for Table<SHARDS> {
+impl<const SHARDS: usize, const STRIPES: usize> Drop for Table<SHARDS, STRIPES> {
     fn drop(&mut self) {
         let mut fault = Fault::default();
-        for stripe in &mut self.stripes {
-            let newborn = stripe.inbox.take();
-            for record in newborn.chain(stripe.generations.get_mut().drain().map(|(_, record)| record)) {
+        for stripe in self.stripes() {
+            for (_, record) in stripe.drain(&mut stripe.generations.lock()) {
                 // SAFETY: nothing borrows the table, and its map will not look at its records again.
                 unsafe { record.destroy(&Heap, &mut fault) };
             }
