@@ -82,7 +82,7 @@ pub(crate) fn drop_sibling(destructor: impl FnOnce()) {
 /// # Safety
 ///
 /// Whatever `value` borrows must last that long, as it does for any `'static` type.
-#[inline]
+#[inline(always)]
 pub(crate) unsafe fn release<T>(value: T) {
     if !mem::needs_drop::<T>() {
         return;

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::visit_mut::{self, VisitMut};
-use syn::{GenericArgument, Lifetime, PathArguments, Type, TypeReference};
+use syn::{GenericArgument, Lifetime, PathArguments, Type, TypeParamBound, TypeReference};
 
 use crate::model::Policy;
 
@@ -37,6 +37,15 @@ pub(crate) fn lent_reference(ty: &mut Type, policy: Policy) -> Option<&mut TypeR
             Some(reference)
         }
         _ => None,
+    }
+}
+
+/// Makes `dyn Plan` mean `dyn Plan + 'static` wherever it is put, as it does in an `Arc`.
+pub(crate) fn spell_out_object_lifetime(ty: &mut Type) {
+    if let Type::TraitObject(object) = peel(ty) {
+        if !object.bounds.iter().any(|bound| matches!(bound, TypeParamBound::Lifetime(_))) {
+            object.bounds.push(TypeParamBound::Lifetime(Lifetime::new("'static", Span::call_site())));
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use std::marker::PhantomData;
 
 use crate::associations::{Block, CategoryKey, Kind};
-use crate::cells::{Absence, Category, LentProperty, Property, Slot, Suits};
+use crate::cells::{Absence, Category, Displaced, LentProperty, Property, Slot, Suits};
 use crate::hosts::{AnyHost, Flavor, Handle, Site, Unscoped, View};
 use crate::release::{Fault, release};
 use crate::threading::Admits;
@@ -102,12 +102,19 @@ impl<'c, 'a: 'c, H: Site, C: Category> Access<'_, 'c, 'a, H, C> {
     }
 
     #[inline(always)]
-    fn release<T: 'a>(value: T) {
+    fn release<P: Property>(displaced: Displaced<'a, P>) {
         if H::__assoc_borrows() {
-            drop(value);
-        } else {
-            // SAFETY: `'a` is `'static` for a host that does not borrow.
-            unsafe { release(value) }
+            return drop(displaced);
+        }
+        let (old, spare) = displaced.split();
+        // SAFETY: `'a` is `'static` for a host that does not borrow.
+        unsafe {
+            if let Some(old) = old {
+                release(old);
+            }
+            if let Some(spare) = spare {
+                release(spare);
+            }
         }
     }
 

@@ -50,7 +50,7 @@ unsafe impl Allocator for Heap {
 
 /// A pointer to a block. Whoever holds one must know that it has not been destroyed: for a host's
 /// blocks, borrowing the host is enough.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Block(pub(crate) NonNull<*const Kind>);
 
 impl Block {

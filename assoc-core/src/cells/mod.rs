@@ -14,5 +14,6 @@ mod word;
 pub use absence::{Absence, DefaultValue, OtherType, Probe};
 pub use declaration::{Category, Lend, LentProperty, Outcome, Property};
 pub use once::Once;
+pub(crate) use slot::Displaced;
 pub use slot::Slot;
 pub use suits::{AssignSome, Suits};

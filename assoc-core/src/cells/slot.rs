@@ -54,6 +54,12 @@ impl<'a, P: Property> Displaced<'a, P> {
         self.old.take().map(Suits::unstore)
     }
 
+    /// Passes on each part by itself, which is cheaper than moving them together.
+    #[inline(always)]
+    pub(crate) fn split(self) -> (Option<impl Sized + 'a>, Option<P::Value<'a>>) {
+        (self.old, self.spare)
+    }
+
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.old.is_none() && self.spare.is_none()
@@ -166,7 +172,7 @@ impl<'a, P: Property> Slot<'a, P> {
         Displaced { old: None, spare }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn swap(&self, value: P::Value<'a>) -> Displaced<'a, P> {
         let (new, spare) = Self::lower(value);
         Displaced { old: self.exchange(&mut self.lock(), new), spare }

@@ -32,7 +32,7 @@ pub enum DereferenceItFirst {}
 macro_rules! object {
     ($(#[$doc:meta])* $name:ident<$marker:ty>: $($threading:ident),*) => {
         $(#[$doc])*
-        pub struct $name<T: ?Sized> {
+        pub struct $name<T> {
             properties: Properties,
             threads: PhantomData<$marker>,
             value: T,
@@ -60,9 +60,7 @@ macro_rules! object {
             pub fn into_inner(self) -> T {
                 self.value
             }
-        }
 
-        impl<T: ?Sized> $name<T> {
             /// Unsets every property, including lent `lazy` ones. Call it after changing the value
             /// that they were computed from.
             ///
@@ -83,7 +81,7 @@ macro_rules! object {
         }
 
         // SAFETY: the object owns its blocks, and frees them only through `&mut`.
-        unsafe impl<T: ?Sized> Site for $name<T> {
+        unsafe impl<T> Site for $name<T> {
             #[inline(always)]
             fn __assoc_find(this: &Self, kind: &Kind) -> Option<Block> {
                 this.properties.0.find(kind)
@@ -97,7 +95,7 @@ macro_rules! object {
         $(
             // SAFETY: only a `LocalObject` is given `Nonatomic`, and it is neither `Send` nor `Sync`.
             #[diagnostic::do_not_recommend]
-            unsafe impl<T: ?Sized> AnyHost<$threading> for $name<T> {
+            unsafe impl<T> AnyHost<$threading> for $name<T> {
                 #[inline]
                 unsafe fn __assoc_attach(this: &Self, kind: &'static Kind, _: &mut Fault) -> Block {
                     this.properties.0.find_or_insert(kind)
@@ -106,12 +104,12 @@ macro_rules! object {
         )*
 
         // SAFETY: not a view.
-        unsafe impl<T: ?Sized> Unscoped for $name<T> {}
-        impl<T: ?Sized> Host<T> for $name<T> {}
-        impl<T: ?Sized> NotAPointerToAnObject<DereferenceItFirst> for std::sync::Arc<$name<T>> {}
-        impl<T: ?Sized> NotAPointerToAnObject<DereferenceItFirst> for std::rc::Rc<$name<T>> {}
+        unsafe impl<T> Unscoped for $name<T> {}
+        impl<T> Host<T> for $name<T> {}
+        impl<T> NotAPointerToAnObject<DereferenceItFirst> for std::sync::Arc<$name<T>> {}
+        impl<T> NotAPointerToAnObject<DereferenceItFirst> for std::rc::Rc<$name<T>> {}
 
-        impl<T: ?Sized> Deref for $name<T> {
+        impl<T> Deref for $name<T> {
             type Target = T;
 
             #[inline]
@@ -120,20 +118,20 @@ macro_rules! object {
             }
         }
 
-        impl<T: ?Sized> DerefMut for $name<T> {
+        impl<T> DerefMut for $name<T> {
             #[inline]
             fn deref_mut(&mut self) -> &mut T {
                 &mut self.value
             }
         }
 
-        impl<T: ?Sized> AsRef<T> for $name<T> {
+        impl<T> AsRef<T> for $name<T> {
             fn as_ref(&self) -> &T {
                 self
             }
         }
 
-        impl<T: ?Sized> AsMut<T> for $name<T> {
+        impl<T> AsMut<T> for $name<T> {
             fn as_mut(&mut self) -> &mut T {
                 self
             }
@@ -151,39 +149,39 @@ macro_rules! object {
             }
         }
 
-        impl<T: ?Sized + fmt::Debug> fmt::Debug for $name<T> {
+        impl<T: fmt::Debug> fmt::Debug for $name<T> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 self.value.fmt(f)
             }
         }
 
-        impl<T: ?Sized + fmt::Display> fmt::Display for $name<T> {
+        impl<T: fmt::Display> fmt::Display for $name<T> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 self.value.fmt(f)
             }
         }
 
-        impl<T: ?Sized + PartialEq> PartialEq for $name<T> {
+        impl<T: PartialEq> PartialEq for $name<T> {
             fn eq(&self, other: &Self) -> bool {
                 self.value == other.value
             }
         }
 
-        impl<T: ?Sized + Eq> Eq for $name<T> {}
+        impl<T: Eq> Eq for $name<T> {}
 
-        impl<T: ?Sized + PartialOrd> PartialOrd for $name<T> {
+        impl<T: PartialOrd> PartialOrd for $name<T> {
             fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
                 self.value.partial_cmp(&other.value)
             }
         }
 
-        impl<T: ?Sized + Ord> Ord for $name<T> {
+        impl<T: Ord> Ord for $name<T> {
             fn cmp(&self, other: &Self) -> Ordering {
                 self.value.cmp(&other.value)
             }
         }
 
-        impl<T: ?Sized + Hash> Hash for $name<T> {
+        impl<T: Hash> Hash for $name<T> {
             fn hash<H: Hasher>(&self, state: &mut H) {
                 self.value.hash(state);
             }
@@ -236,4 +234,4 @@ object! {
     LocalObject<std::rc::Rc<()>>: Atomic, Nonatomic
 }
 
-impl<T: ?Sized> LocalHost<T> for LocalObject<T> {}
+impl<T> LocalHost<T> for LocalObject<T> {}

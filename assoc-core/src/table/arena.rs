@@ -1,4 +1,4 @@
-//! Memory for records that all die together.
+//! Memory for things that are all freed together.
 //!
 //! Chunks grow by an eighth of the total, not by doubling, so little of the memory is ever unused.
 

@@ -116,7 +116,7 @@ impl Hosts {
         }
         let records = self.records.iter().enumerate();
         let positions: HashMap<usize, usize, FixedState> =
-            records.filter_map(|(position, record)| Some((*record.as_ref()?.number(), position))).collect();
+            records.filter_map(|(position, record)| Some(((*record)?.number(), position))).collect();
         while let Some(number) = owned.pop() {
             if let Some(&position) = positions.get(&number) {
                 reaper

@@ -30,20 +30,27 @@ struct Generation {
     round: Round,
 }
 
+#[derive(PartialEq)]
+enum Phase {
+    Forwards,
+    Backwards,
+    /// The survivors move up a few at a time, so that no one step copies a large cohort.
+    Leaving,
+}
+
 struct Round {
     /// The survivors of this pass, then a gap of `None`s, then those that it has yet to check.
-    /// Backwards, they are the other way round.
     hosts: Cohort,
     kept: usize,
     checked: usize,
-    is_backwards: bool,
+    phase: Phase,
     released: usize,
     began: u64,
 }
 
 impl Round {
     const fn new(hosts: Cohort, began: u64) -> Self {
-        Self { hosts, kept: 0, checked: 0, is_backwards: false, released: 0, began }
+        Self { hosts, kept: 0, checked: 0, phase: Phase::Forwards, released: 0, began }
     }
 
     /// Checks up to `limit` hosts. Returns how many it checked, and how many it released.
@@ -66,22 +73,26 @@ impl Round {
         (end - start, reaper.released - before)
     }
 
-    /// Starts the next pass. Returns false if there is none, and the hosts are the survivors.
-    fn next_pass(&mut self, now: u64) -> bool {
+    fn end_pass(&mut self, now: u64) {
         self.hosts.truncate(self.kept);
         (self.kept, self.checked) = (0, 0);
-        if self.released == 0 || self.hosts.is_empty() {
-            return false;
+        if self.released > 0 {
+            self.hosts.reverse();
         }
-        self.hosts.reverse();
-        self.is_backwards = !self.is_backwards;
-        if self.is_backwards {
-            return true;
-        }
-        // Hosts that die of their own accord do so about as fast as new ones come, and no faster.
-        let newcomers = now.saturating_sub(mem::replace(&mut self.began, now)) * STEP as u64;
-        let released = mem::take(&mut self.released);
-        released as u64 > 2 * newcomers && released * CHECKS_PER_RELEASE >= 2 * self.hosts.len()
+        self.phase = match self.phase {
+            Phase::Forwards if self.released > 0 => Phase::Backwards,
+            Phase::Backwards if self.is_unravelling(now) => {
+                (self.released, self.began) = (0, now);
+                Phase::Forwards
+            }
+            _ => Phase::Leaving,
+        };
+    }
+
+    /// Hosts that die of their own accord do so about as fast as new ones come, and no faster.
+    fn is_unravelling(&self, now: u64) -> bool {
+        let newcomers = now.saturating_sub(self.began) * STEP as u64;
+        self.released as u64 > 2 * newcomers && self.released * CHECKS_PER_RELEASE >= 2 * self.hosts.len()
     }
 }
 
@@ -121,24 +132,31 @@ impl Generations {
                 generation.round = Round::new(mem::replace(&mut generation.resting, arrived), now);
                 generation.due = now + (1 << (2 * age));
             }
+            let round = &mut generation.round;
             let (mut spent, mut allowed) = (0, checks);
-            while spent < allowed && !self.by_age[age].round.hosts.is_empty() {
-                let round = &mut self.by_age[age].round;
+            while spent < allowed && round.phase != Phase::Leaving && !round.hosts.is_empty() {
                 let (checked, released) = round.check(allowed - spent, reaper);
                 spent += checked;
                 allowed = (allowed + released * CHECKS_PER_RELEASE).min(MAX_CHECKS);
-                if round.checked == round.hosts.len() && !round.next_pass(now) && !round.hosts.is_empty() {
-                    self.promote(age);
+                if round.checked == round.hosts.len() {
+                    round.end_pass(now);
                 }
+            }
+            if round.phase == Phase::Leaving && !round.hosts.is_empty() {
+                self.promote(age);
             }
         }
     }
 
     fn promote(&mut self, age: usize) {
-        let mut survivors = mem::take(&mut self.by_age[age].round.hosts);
-        self.arrivals(age + 1).append(&mut survivors);
-        survivors.shrink_to(2 * STEP);
-        self.by_age[age].round.hosts = survivors;
+        let mut round = mem::replace(&mut self.by_age[age].round, Round::new(Vec::new(), 0));
+        let end = round.hosts.len().min(round.checked + MAX_CHECKS);
+        self.arrivals(age + 1).extend(round.hosts[round.checked..end].iter_mut().map(Option::take));
+        round.checked = end;
+        if end == round.hosts.len() {
+            round.hosts.clear();
+        }
+        self.by_age[age].round = round;
     }
 
     /// Where hosts of this age arrive. The youngest generation takes its own from the inbox instead.

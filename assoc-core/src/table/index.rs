@@ -11,11 +11,13 @@
 //! directory are under a sequence lock: a reader that saw any of their stores also sees `begun`
 //! ahead of the `ended` that it started with, and asks the holder of the lock instead.
 
+use std::alloc::Layout;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::Record;
-use crate::associations::{Kind, SPREAD};
+use super::arena::Arena;
+use crate::associations::{Allocator, Kind, SPREAD};
 use crate::sync::{AtomicPtr, AtomicUsize, UnsafeCell, array_of, const_fn};
 
 /// More would make a lone host costly, and fewer would make the directory miss the cache.
@@ -74,6 +76,8 @@ struct Usage {
 
 /// What only the holder of the lock sees.
 struct Owned<C> {
+    /// Allocated one by one, leaves would lie among the hosts, spread them out, and so need more leaves.
+    arena: Arena,
     leaves: Vec<NonNull<Leaf<C>>>,
     /// Leaves that have been empty. They stay in the directory until they are needed elsewhere.
     idle: Vec<NonNull<Leaf<C>>>,
@@ -105,7 +109,12 @@ impl<C: Copy + PartialEq, const SHARDS: usize> Index<C, SHARDS> {
                 shift: AtomicUsize::new(0),
                 directory: AtomicPtr::new(ptr::null_mut()),
                 begun: AtomicUsize::new(0),
-                owned: UnsafeCell::new(Owned { leaves: Vec::new(), idle: Vec::new(), directories: Vec::new() }),
+                owned: UnsafeCell::new(Owned {
+                    arena: Arena::new(),
+                    leaves: Vec::new(),
+                    idle: Vec::new(),
+                    directories: Vec::new(),
+                }),
             }
         }
     }
@@ -214,16 +223,19 @@ impl<C: Copy + PartialEq, const SHARDS: usize> Index<C, SHARDS> {
         {
             self.grow(owned);
         }
-        let pointer = NonNull::from(Box::leak(Box::new(Leaf {
-            page: AtomicUsize::new(page.0),
-            class,
-            next: AtomicPtr::new(ptr::null_mut()),
-            usage: UnsafeCell::new(Usage::default()),
-            slots: array_of![AtomicPtr::new(ptr::null_mut()); SLOTS],
-        })));
+        let pointer = owned.arena.allocate(Layout::new::<Leaf<C>>()).cast();
+        // SAFETY: the memory is fresh, fits a leaf, and lives as long as `self`.
+        let leaf = unsafe {
+            pointer.write(Leaf {
+                page: AtomicUsize::new(page.0),
+                class,
+                next: AtomicPtr::new(ptr::null_mut()),
+                usage: UnsafeCell::new(Usage::default()),
+                slots: array_of![AtomicPtr::new(ptr::null_mut()); SLOTS],
+            });
+            pointer.as_ref()
+        };
         owned.leaves.push(pointer);
-        // SAFETY: the leaf lives as long as `self`.
-        let leaf = unsafe { pointer.as_ref() };
         self.link(leaf);
         leaf
     }
@@ -290,10 +302,9 @@ impl<const SHARDS: usize> Index<(), SHARDS> {
 
 impl<C> Drop for Owned<C> {
     fn drop(&mut self) {
-        // SAFETY: both were leaked from boxes, and nobody can read the index any more.
-        unsafe {
-            self.leaves.iter().for_each(|leaf| drop(Box::from_raw(leaf.as_ptr())));
-            self.directories.iter().for_each(|directory| drop(Box::from_raw(directory.as_ptr())));
+        for directory in &self.directories {
+            // SAFETY: it was leaked from a box, and nobody can read the index any more.
+            drop(unsafe { Box::from_raw(directory.as_ptr()) });
         }
     }
 }

@@ -1,77 +1,34 @@
 //! The concurrent map from a shared host to its record: a `DashMap`, which is the authority, and
 //! its read index.
 //!
-//! Each shard of the index is written only under the lock of the `DashMap` shard with its number.
+//! The shards are locked directly, for two reasons. A leaf of the index must belong to one shard,
+//! whose lock then covers both. And neighbouring hosts tend to die together, so a sweep can unlink
+//! several under one lock.
 
-use std::borrow::Borrow;
-use std::hash::{BuildHasherDefault, Hash, Hasher};
+use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
 use crossbeam_utils::CachePadded;
-use dashmap::{DashMap, Entry};
+use dashmap::{DashMap, SharedValue};
+use foldhash::fast::FixedState;
 
 use super::Record;
 use super::index::{Index, Page};
-use crate::associations::{Heap, SPREAD};
+use crate::associations::Heap;
 use crate::release::Fault;
 use crate::sync::{array_of, const_fn};
 
-/// A record as the `DashMap`'s key. It is one word, because the record knows its host's number.
-struct Filed(Record);
-
-impl Borrow<usize> for Filed {
-    #[inline]
-    fn borrow(&self) -> &usize {
-        self.0.number()
-    }
+#[inline]
+fn hash(number: usize) -> u64 {
+    FixedState::default().hash_one(number)
 }
-
-impl PartialEq for Filed {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        self.0.number() == other.0.number()
-    }
-}
-
-impl Eq for Filed {}
-
-impl Hash for Filed {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.number().hash(state);
-    }
-}
-
-/// Sends a whole leaf's numbers to one shard, which `DashMap` picks by the bits below the top seven.
-#[derive(Default)]
-struct ByPage<const SHARDS: usize>(usize);
-
-impl<const SHARDS: usize> Hasher for ByPage<SHARDS> {
-    fn write(&mut self, _: &[u8]) {
-        unreachable!("only numbers are hashed");
-    }
-
-    #[inline]
-    fn write_usize(&mut self, number: usize) {
-        let mixed = number.wrapping_mul(SPREAD);
-        let offset = usize::BITS - 7 - SHARDS.ilog2();
-        let mixed = mixed ^ mixed >> (usize::BITS / 2);
-        self.0 = mixed & !((SHARDS - 1) << offset) | Page::<SHARDS>::of(number).shard() << offset;
-    }
-
-    #[inline]
-    fn finish(&self) -> u64 {
-        self.0 as u64
-    }
-}
-
-type Authority<const SHARDS: usize> = DashMap<Filed, (), BuildHasherDefault<ByPage<SHARDS>>>;
 
 /// Holds records, but leaves destroying them to its owner. `SHARDS` is a power of two above one.
 #[repr(C)]
 pub(crate) struct Map<const SHARDS: usize> {
     index: [CachePadded<Index<(), SHARDS>>; SHARDS],
-    authority: OnceLock<Authority<SHARDS>>,
+    /// An entry is one word, because a record knows its host's number.
+    authority: OnceLock<DashMap<Record, (), FixedState>>,
 }
 
 impl<const SHARDS: usize> Map<SHARDS> {
@@ -82,64 +39,58 @@ impl<const SHARDS: usize> Map<SHARDS> {
     }
 
     #[inline]
-    fn authority(&self) -> &Authority<SHARDS> {
-        self.authority.get_or_init(|| {
-            let map = DashMap::with_hasher_and_shard_amount(BuildHasherDefault::new(), SHARDS);
-            let shard_bits = |shard: usize| shard << (usize::BITS - 7 - SHARDS.ilog2());
-            let picks = |shard| {
-                [shard_bits(shard), shard_bits(shard) | !shard_bits(SHARDS - 1)]
-                    .map(|hash| map.determine_shard(hash))
-            };
-            assert!(
-                (0..SHARDS).all(|shard| picks(shard) == [shard; 2]),
-                "`DashMap` no longer picks shards as the index needs"
-            );
-            map
-        })
+    fn authority(&self) -> &DashMap<Record, (), FixedState> {
+        self.authority.get_or_init(|| DashMap::with_hasher_and_shard_amount(FixedState::default(), SHARDS))
     }
 
     #[inline(always)]
-    fn index(&self, number: usize) -> &Index<(), SHARDS> {
-        &self.index[Page::<SHARDS>::of(number).shard()]
+    fn shard(number: usize) -> usize {
+        Page::<SHARDS>::of(number).shard()
     }
 
     /// The caller must borrow the host, and may use the record for as long as it does.
     #[inline(always)]
     pub(crate) fn find(&self, number: usize) -> Option<Record> {
-        self.index(number)
-            .find(number, (), |number, ()| self.authority().get(&number).map(|entry| entry.key().0))
+        self.index[Self::shard(number)].find(number, (), |number, ()| self.ask_authority(number))
+    }
+
+    fn ask_authority(&self, number: usize) -> Option<Record> {
+        let records = self.authority().shards()[Self::shard(number)].read();
+        records.get(hash(number), |(filed, _)| filed.number() == number).map(|(filed, _)| *filed)
     }
 
     /// Files a record from the heap. If another thread has filed one for the same host, this one is
     /// destroyed and that one is the error.
     #[inline]
     pub(super) fn insert(&self, record: Record) -> Result<(), Record> {
-        let number = *record.number();
-        let first = match self.authority().entry(Filed(record)) {
-            Entry::Occupied(entry) => entry.key().0,
-            Entry::Vacant(entry) => {
-                // SAFETY: the entry holds the lock of this shard, and is vacant.
-                unsafe { self.index(number).insert(number, (), record) };
-                entry.insert(());
-                return Ok(());
-            }
-        };
-        // SAFETY: the record was never shared.
-        unsafe { record.destroy(&Heap, &mut Fault::default()) };
-        Err(first)
+        let (number, shard) = (record.number(), Self::shard(record.number()));
+        let mut records = self.authority().shards()[shard].write();
+        if let Some(first) = self.index[shard].get(number, ()) {
+            drop(records);
+            // SAFETY: the record was never shared.
+            unsafe { record.destroy(&Heap, &mut Fault::default()) };
+            return Err(first);
+        }
+        records.insert(hash(number), (record, SharedValue::new(())), |(filed, _)| hash(filed.number()));
+        // SAFETY: this shard is locked, and has no entry for the number.
+        unsafe { self.index[shard].insert(number, (), record) };
+        Ok(())
     }
 
     /// # Safety
     ///
-    /// Nobody can borrow the record's host any more.
+    /// The records are filed here, and nobody can borrow their hosts any more.
     #[inline]
-    pub(super) unsafe fn unlink(&self, record: Record) {
-        let number = record.number();
-        self.authority().remove_if(number, |_, ()| {
-            // SAFETY: `remove_if` holds the lock of this shard, and has found the record.
-            unsafe { self.index(*number).remove(*number) };
-            true
-        });
+    pub(super) unsafe fn unlink(&self, dead: impl Iterator<Item = Record>) {
+        let mut dead = dead.map(|record| (Self::shard(record.number()), record)).peekable();
+        while let Some(&(shard, _)) = dead.peek() {
+            let mut records = self.authority().shards()[shard].write();
+            while let Some((_, record)) = dead.next_if(|&(next, _)| next == shard) {
+                records.remove_entry(hash(record.number()), |(filed, _)| *filed == record);
+                // SAFETY: this shard is locked; the rest is passed on to the caller.
+                unsafe { self.index[shard].remove(record.number()) };
+            }
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -148,13 +99,17 @@ impl<const SHARDS: usize> Map<SHARDS> {
 
     /// `visit` runs under a shard's lock, which keeps the record live. It must run no user code.
     pub(crate) fn for_each(&self, mut visit: impl FnMut(Record)) {
-        self.authority.get().into_iter().flatten().for_each(|entry| visit(entry.key().0));
+        self.authority.get().into_iter().flatten().for_each(|entry| visit(*entry.key()));
     }
 
     /// Gives memory back if most of it is unused. The index keeps its own.
     pub(super) fn shrink(&self) {
-        if let Some(map) = self.authority.get().filter(|map| map.len() < map.capacity() / 4) {
-            map.shrink_to_fit();
+        let Some(map) = self.authority.get() else { return };
+        for shard in map.shards() {
+            let mut records = shard.write();
+            if records.len() < records.buckets() / 8 {
+                records.shrink_to(0, |(filed, _)| hash(filed.number()));
+            }
         }
     }
 }

@@ -32,21 +32,24 @@ impl<'m, const SHARDS: usize> Reaper<'m, SHARDS> {
     /// The records are this thread's to sweep: out of their queue, whose turn it holds.
     #[inline]
     pub(super) fn sieve(&mut self, batch: &mut [Option<Record>], mut last_look: impl FnMut(Record)) {
-        let mut unlinked = 0_u64;
+        let mut dead = 0_u64;
         for (position, record) in batch.iter().enumerate() {
-            unlinked |= u64::from(record.is_some_and(|record| self.unlink_if_dead(record))) << position;
+            dead |= u64::from(record.is_some_and(Record::is_dead)) << position;
         }
-        if unlinked == 0 {
+        if dead == 0 {
             return;
         }
-        barrier::before_release();
-        for (position, place) in batch.iter_mut().enumerate().skip(unlinked.trailing_zeros() as usize) {
+        let was_dead = |position: usize| dead >> position & 1 != 0;
+        self.unlink(
+            (0..batch.len()).filter(|&position| was_dead(position)).filter_map(|position| batch[position]),
+        );
+        for (position, place) in batch.iter_mut().enumerate().skip(dead.trailing_zeros() as usize) {
             let Some(record) = *place else { continue };
-            if unlinked >> position & 1 == 0 {
-                if !self.unlink_if_dead(record) {
+            if !was_dead(position) {
+                if !record.is_dead() {
                     continue;
                 }
-                barrier::before_release();
+                self.unlink(std::iter::once(record));
             }
             last_look(record);
             *place = None;
@@ -59,14 +62,12 @@ impl<'m, const SHARDS: usize> Reaper<'m, SHARDS> {
         }
     }
 
+    /// For records that have been seen to be dead.
     #[inline]
-    fn unlink_if_dead(&self, record: Record) -> bool {
-        let is_dead = record.is_dead();
-        if is_dead {
-            // SAFETY: the host is dead.
-            unsafe { self.map.unlink(record) };
-        }
-        is_dead
+    fn unlink(&self, dead: impl Iterator<Item = Record>) {
+        // SAFETY: queued records are filed, and their hosts are dead.
+        unsafe { self.map.unlink(dead) };
+        barrier::before_release();
     }
 }
 

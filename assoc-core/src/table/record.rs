@@ -74,7 +74,7 @@ struct Header {
 }
 
 /// A pointer to a record. As with a [`Block`], whoever holds one must know that it is live.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Record(Block);
 
 // SAFETY: the pointer alone gives other threads only the number and the kinds.
@@ -140,9 +140,9 @@ impl Record {
     }
 
     #[inline]
-    pub(super) fn number(&self) -> &usize {
+    pub(super) fn number(self) -> usize {
         // SAFETY: the record is live, and this field never changes.
-        unsafe { &(*self.header()).number }
+        unsafe { (*self.header()).number }
     }
 
     /// For an `Rc` host, only its own thread may ask.

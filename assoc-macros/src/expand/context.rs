@@ -4,9 +4,11 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{GenericParam, Generics, Lifetime, Path, Signature, TraitItem, Type, parse_quote};
 
-use super::generics::{add_static_bounds, push_predicate, storage_generics, without_defaults};
+use super::generics::{
+    add_static_bounds, as_generated_lifetime, push_predicate, storage_generics, without_defaults,
+};
 use crate::model::{Category, MemberKind};
-use crate::types::for_each_free_lifetime;
+use crate::types::{for_each_free_lifetime, spell_out_object_lifetime};
 
 pub(super) struct Context<'c> {
     pub(super) category: &'c Category,
@@ -28,6 +30,7 @@ impl<'c> Context<'c> {
         let mut target = category.args.target.clone();
         let (mut elided, mut target_borrows) = (Vec::new(), false);
         if let Some(target) = &mut target {
+            spell_out_object_lifetime(target);
             for_each_free_lifetime(target, |lifetime| {
                 target_borrows = true;
                 if lifetime.ident == "_" {
@@ -36,7 +39,8 @@ impl<'c> Context<'c> {
                 }
             });
         }
-        let lifetime = category.scope_lifetime().cloned().unwrap_or_else(|| parse_quote!('__scope));
+        let lifetime =
+            category.scope_lifetime().map_or_else(|| parse_quote!('__scope), as_generated_lifetime);
         let storage_generics = storage_generics(&category.header.generics);
         Self {
             category,

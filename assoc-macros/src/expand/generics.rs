@@ -3,9 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
-use syn::{GenericParam, Generics, Token, TypeParamBound, WherePredicate};
+use syn::{GenericParam, Generics, Lifetime, Token, TypeParamBound, WherePredicate};
 
-use super::as_generated;
+use super::{as_generated, generated};
 use crate::types::find_word;
 
 /// Input that is too odd to parse again is left for the compiler to complain about in the trait.
@@ -13,8 +13,14 @@ pub(super) fn push_predicate(generics: &mut Generics, predicate: TokenStream) {
     generics.make_where_clause().predicates.extend(syn::parse2::<WherePredicate>(predicate));
 }
 
+/// A helper may leave a lifetime unused, which is not the user's fault.
+pub(super) fn as_generated_lifetime(lifetime: &Lifetime) -> Lifetime {
+    Lifetime { apostrophe: generated(lifetime.apostrophe), ident: as_generated(&lifetime.ident) }
+}
+
 pub(super) fn without_defaults(generics: &Generics) -> Generics {
     let mut generics = generics.clone();
+    generics.lifetimes_mut().for_each(|param| param.lifetime = as_generated_lifetime(&param.lifetime));
     generics.type_params_mut().for_each(|param| param.default = None);
     generics.const_params_mut().for_each(|param| param.default = None);
     generics

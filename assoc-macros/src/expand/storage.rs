@@ -157,7 +157,6 @@ fn is_literal(body: &Block) -> bool {
     fn check(expr: &Expr) -> bool {
         match expr {
             Expr::Lit(_) => true,
-            Expr::Group(inner) => check(&inner.expr),
             Expr::Paren(inner) => check(&inner.expr),
             Expr::Unary(unary) => matches!(unary.op, UnOp::Neg(_)) && check(&unary.expr),
             _ => false,

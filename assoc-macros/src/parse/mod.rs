@@ -2,6 +2,7 @@
 
 mod args;
 mod attrs;
+mod groups;
 mod list;
 mod options;
 
@@ -24,6 +25,7 @@ pub(crate) fn category(args: TokenStream, item: TokenStream, errors: &mut Errors
         return errors.keep(Err(syn::Error::new(Span::call_site(), message)));
     };
     errors.keep(header.modifiers.require_empty())?;
+    groups::make_visible(&mut header);
     let attrs = attrs::unfold(mem::take(&mut header.attrs));
     let members = mem::take(&mut header.items).into_iter().map(|item| member(item, errors)).collect();
     Some(Category { args, attrs, header, members })

@@ -1,0 +1,105 @@
+//! One source, compiled in every edition against a renamed dependency, with every lint an error.
+
+#![forbid(unsafe_code)]
+#![deny(warnings, missing_docs, missing_debug_implementations, rust_2018_idioms)]
+#![deny(unused_qualifications, unused_results, unused_lifetimes, single_use_lifetimes, unreachable_pub)]
+#![deny(clippy::pedantic)]
+
+use std::fmt::Debug;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use renamed::category;
+
+/// Coerces in this crate, so that the vtable is this crate's.
+#[must_use]
+#[inline(never)]
+pub fn as_debug(host: Arc<u64>) -> Arc<dyn Debug> {
+    host
+}
+
+fn observe(_: &str, _: u32) {}
+
+/// Every policy.
+#[category(str, crate = renamed)]
+pub trait Public {
+    /// Docs.
+    #[property(assign, did_set = observe)]
+    fn small(&self) -> u32;
+    /// Docs.
+    #[property(weak)]
+    fn watched(&self) -> Option<Arc<str>>;
+    /// Docs.
+    #[property(nonatomic, retain)]
+    fn shared(&self) -> Rc<str> {
+        "none".into()
+    }
+    /// Docs.
+    #[property]
+    #[must_use]
+    fn r#gen(&self) -> Option<Option<u8>>;
+    /// Docs.
+    #[property(lazy)]
+    fn lent(&self) -> &str {
+        self.to_uppercase()
+    }
+    /// Docs.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not a number.
+    #[property(try_lazy)]
+    fn parsed(&self) -> Result<u8, std::num::ParseIntError> {
+        self.parse()
+    }
+    /// Docs.
+    #[deprecated = "use `small`"]
+    #[property(assign)]
+    fn old(&self) -> u8;
+    #[doc(hidden)]
+    #[property(assign)]
+    fn hidden(&self) -> u8;
+    /// Docs.
+    fn doubled(&self) -> u32 {
+        self.small() * 2
+    }
+}
+
+/// A generic, scoped category.
+#[category([T; N], scoped, crate = ::renamed)]
+pub trait Scoped<'a, T: Sync, const N: usize> {
+    /// Docs.
+    #[property(assign)]
+    fn chosen(&self) -> Option<&'a T>;
+    /// Docs.
+    #[property(lazy)]
+    fn reversed(&self) -> &[&'a T] {
+        self.get().iter().rev().collect()
+    }
+}
+
+/// Only its getter is ever used.
+#[category(crate = renamed)]
+trait Private {
+    #[property(assign)]
+    fn unwritten(&self) -> u8;
+}
+
+/// Reads a property whose other accessors are never used.
+#[must_use]
+pub fn unwritten(host: &Arc<str>) -> u8 {
+    host.unwritten()
+}
+
+#[test]
+fn behaves_the_same_in_every_edition() {
+    let host: Rc<str> = "7a".into();
+    host.set_small(2);
+    host.set_gen(Some(None));
+    assert_eq!((host.doubled(), host.lent(), host.r#gen()), (4, "7A", Some(None)));
+    assert!(host.parsed().is_err());
+
+    let (pair, scope) = ([1, 2], renamed::Scope::new());
+    assert_eq!(scope.of(&pair).reversed(), [&2, &1]);
+    drop(scope);
+}

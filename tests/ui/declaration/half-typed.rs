@@ -1,0 +1,11 @@
+use assoc_core::category;
+
+struct Duck;
+
+#[category(Duck)]
+trait DuckExt {
+    #[property]
+    fn quacks(&self) -> ;
+}
+
+fn main() {}

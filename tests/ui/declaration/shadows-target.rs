@@ -1,0 +1,24 @@
+use assoc_core::category;
+
+struct Duck;
+
+impl Duck {
+    fn name(&self) -> &str {
+        "Ada"
+    }
+
+    fn set_age(&self, _: u8) {}
+
+    fn fly(&self) {}
+}
+
+#[category(Duck, shadows(swim))]
+trait DuckExt {
+    #[property]
+    fn name(&self) -> String;
+    #[property]
+    fn age(&self) -> u8;
+    fn fly(&self) {}
+}
+
+fn main() {}

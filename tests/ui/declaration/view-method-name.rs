@@ -1,0 +1,9 @@
+use assoc_core::category;
+
+#[category(u8, scoped)]
+trait DuckExt {
+    #[property]
+    fn scope(&self) -> u8;
+}
+
+fn main() {}

@@ -1,0 +1,13 @@
+use assoc_core::category;
+
+struct Duck;
+
+#[category(Duck)]
+trait DuckExt {
+    #[property(assign)]
+    fn quacks(&self) -> u32;
+}
+
+fn main() {
+    Box::new(Duck).quacks();
+}

@@ -1,0 +1,11 @@
+use assoc_core::{Scope, category};
+
+#[category(u8)]
+trait Depth {
+    #[property(assign)]
+    fn depth(&self) -> u32;
+}
+
+fn main() {
+    Scope::new().of(&1_u8).depth();
+}

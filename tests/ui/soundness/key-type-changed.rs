@@ -1,0 +1,7 @@
+use assoc_core::Key;
+
+fn narrow(key: &'static Key<for<'x> fn(&'x u8)>) -> &'static Key<fn(&'static u8)> {
+    key
+}
+
+fn main() {}

@@ -1,0 +1,18 @@
+use assoc_core::{Scope, category};
+
+#[category(String, scoped)]
+trait Tree<'a> {
+    #[property(assign)]
+    fn parent(&self) -> Option<&'a String>;
+    #[property(lazy)]
+    fn shout(&self) -> &str { self.to_uppercase() }
+}
+
+fn main() {
+    let host = String::new();
+    let shout = {
+        let scope = Scope::new();
+        scope.of(&host).shout()
+    };
+    println!("{shout}");
+}

@@ -1,0 +1,7 @@
+use assoc_core::Scope;
+
+struct Duck;
+
+fn main() {
+    Scope::new().of(&Duck);
+}

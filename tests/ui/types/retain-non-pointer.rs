@@ -1,0 +1,11 @@
+use assoc_core::category;
+
+struct Duck;
+
+#[category(Duck)]
+trait DuckExt {
+    #[property(retain)]
+    fn color(&self) -> Option<String>;
+}
+
+fn main() {}
