@@ -31,8 +31,13 @@ trait DuckExt {
     }
 }
 
-fn main() {
+/// Paints a duck, and asks it how it looks.
+pub fn painted_duck() -> String {
     let duck = Rc::new(zoo::Duck::new("duck"));
     duck.set_color(Some("red color".into()));
-    println!("{}", duck.describe());
+    duck.describe()
+}
+
+fn main() {
+    println!("{}", painted_duck());
 }

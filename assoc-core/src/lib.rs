@@ -8,6 +8,8 @@ mod associations;
 #[expect(missing_docs, missing_debug_implementations, reason = "public only for the macro's output")]
 mod cells;
 mod hosts;
+#[cfg(all(test, assoc_loom))]
+mod models;
 mod pointer;
 mod release;
 mod sync;

@@ -3,7 +3,7 @@
 #[cfg(assoc_loom)]
 pub(crate) use loom::{
     cell::UnsafeCell,
-    sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, fence},
+    sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, fence},
 };
 #[cfg(not(assoc_loom))]
 pub(crate) use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, fence};
@@ -28,6 +28,28 @@ impl<T> UnsafeCell<T> {
     #[inline(always)]
     pub(crate) fn with_mut<R>(&self, write: impl FnOnce(*mut T) -> R) -> R {
         write(self.0.get())
+    }
+}
+
+/// loom lets a plain store slip between the two halves of another thread's swap, which no processor
+/// does. A cell's word is the one atomic that sees both, so there a store is modelled as a swap.
+#[cfg(assoc_loom)]
+#[derive(Default)]
+pub(crate) struct ModelWord(loom::sync::atomic::AtomicU64);
+
+#[cfg(assoc_loom)]
+impl ModelWord {
+    pub(crate) fn store(&self, value: u64, order: std::sync::atomic::Ordering) {
+        self.0.swap(value, order);
+    }
+}
+
+#[cfg(assoc_loom)]
+impl std::ops::Deref for ModelWord {
+    type Target = loom::sync::atomic::AtomicU64;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
     }
 }
 

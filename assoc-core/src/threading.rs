@@ -15,7 +15,7 @@
 /// assert_eq!(HITS.get(&page), Some(1));
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub enum Atomic {}
+pub enum Atomic {} // `nonatomic` properties need a `LocalScope`
 
 /// The property takes no lock and may hold `!Send` values. Its host must be unable to leave its thread.
 ///
@@ -60,6 +60,10 @@ pub unsafe trait Admits<Contents> {}
 // SAFETY: the contents are atomic.
 #[diagnostic::do_not_recommend]
 unsafe impl Admits<Atomic> for Atomic {}
+// SAFETY: there are no such contents. With only one choice, the compiler would infer it, and
+// complain of mismatched types in place of the message above.
+#[diagnostic::do_not_recommend]
+unsafe impl Admits<std::convert::Infallible> for Atomic {}
 // SAFETY: the container is not.
 #[diagnostic::do_not_recommend]
 unsafe impl<Contents> Admits<Contents> for Nonatomic {}
@@ -70,7 +74,7 @@ unsafe impl<Contents> Admits<Contents> for Nonatomic {}
 ///
 /// For `Atomic`, the type must be `Send`.
 #[diagnostic::on_unimplemented(
-    message = "an atomic property cannot hold `{Self}`, which is not `Send`",
+    message = "`{Self}` is not `Send`, as it must be in an atomic property or a `Scope`",
     label = "another thread may read or drop this value",
     note = "use a `Send` type (`Arc` for `Rc`; `dyn Trait + Send + Sync`; a `Send` bound on a parameter)",
     note = "or add `nonatomic`, and keep the host in an `Rc`, a `LocalObject` or a `LocalScope`"
@@ -90,7 +94,7 @@ unsafe impl<V> Sendable<Nonatomic> for V {}
 ///
 /// For `Atomic`, the type must be `Send` and `Sync`.
 #[diagnostic::on_unimplemented(
-    message = "an atomic property cannot lend `{Self}`, which is not `Send + Sync`",
+    message = "`{Self}` is not `Send + Sync`, as it must be for an atomic property or a `Scope` to lend it",
     label = "several threads may borrow this value at once",
     note = "use a `Send + Sync` type (`Arc` for `Rc`; `Mutex` for `RefCell`)",
     note = "or add `nonatomic`, and keep the host in an `Rc`, a `LocalObject` or a `LocalScope`"

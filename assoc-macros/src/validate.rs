@@ -96,6 +96,11 @@ fn laziness(property: &Property, errors: &mut Errors) {
     if property.body.is_none() {
         errors.at(&property.sig.ident, "a lazy property needs a body that computes its value");
     }
+    let mut ty = property.ty();
+    let is_option = matches!(peel(&mut ty), Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "Option"));
+    if property.options.policy == Policy::TryLazy && is_option {
+        errors.at(ty, "`try_lazy` needs a `Result`: return one, or use `lazy` to cache `None` too");
+    }
     let writers = [property.options.setter.to_token_stream(), property.options.did_set.to_token_stream()];
     for option in writers.into_iter().filter(|option| !option.is_empty()) {
         errors.at(option, "a lazy property has no setter: use `copy` with a body for a computed default that can be overwritten");

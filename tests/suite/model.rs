@@ -24,7 +24,7 @@ const DEFAULT: u64 = 1;
 #[derive(Clone, Default)]
 struct State {
     small: u64,
-    large: u64,
+    large: Option<u64>,
     /// An index into the world's targets.
     watched: Option<usize>,
     shared: Option<u64>,
@@ -40,10 +40,10 @@ impl State {
         Self { lent: None, cached: None, tried: None, ..self.clone() }
     }
 
-    /// Zero is never written, so it stands for unset.
+    /// Zero is never written to `small`, so it stands for unset.
     fn copy_from(&mut self, from: &Self) {
-        let or = |new, old| if new == 0 { old } else { new };
-        (self.small, self.large) = (or(from.small, self.small), or(from.large, self.large));
+        self.small = if from.small == 0 { self.small } else { from.small };
+        self.large = from.large.or(self.large);
         (self.shared, self.owned, self.keyed) =
             (from.shared.or(self.shared), from.owned.or(self.owned), from.keyed.or(self.keyed));
         self.watched = from.watched.or(self.watched);
@@ -110,7 +110,7 @@ macro_rules! modelled {
                     0 => writable!(world, host.(small set_small replace_small update_small reset_small),
                         state.small, n, |n| n, state.small = n, state.small = 0),
                     1 => writable!(world, host.(large set_large replace_large update_large reset_large),
-                        [state.large; 3], [n; 3], |n| n, state.large = n, state.large = 0),
+                        [*state.large.get_or_insert(0); 3], [n; 3], |n| n, state.large = Some(n), state.large = None),
                     2 => {
                         let at = world.rng.usize(..world.targets.len());
                         let (old, new) = (state.watched.and_then(|old| world.targets[old].clone()), world.targets[at].clone());

@@ -1,21 +1,19 @@
-//! The system allocator, which also counts once it is asked to.
+//! The system allocator, which also counts each thread's bytes.
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicIsize};
+use std::cell::Cell;
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-static IS_COUNTING: AtomicBool = AtomicBool::new(false);
-static BYTES: AtomicIsize = AtomicIsize::new(0);
+thread_local! {
+    static BYTES: Cell<isize> = const { Cell::new(0) };
+}
 
 struct Counting;
 
 fn count(bytes: isize) {
-    if IS_COUNTING.load(Relaxed) {
-        BYTES.fetch_add(bytes, Relaxed);
-    }
+    BYTES.set(BYTES.get() + bytes);
 }
 
 // SAFETY: forwards to the system allocator.
@@ -36,10 +34,9 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
-/// The bytes that all threads requested, less those that they freed, while `work` ran.
+/// The bytes that this thread requested, less those that it freed, while `work` ran.
 pub fn bytes_kept_by(work: impl FnOnce()) -> isize {
-    let (was_counting, before) = (IS_COUNTING.swap(true, Relaxed), BYTES.load(Relaxed));
+    let before = BYTES.get();
     work();
-    IS_COUNTING.store(was_counting, Relaxed);
-    BYTES.load(Relaxed) - before
+    BYTES.get() - before
 }

@@ -75,6 +75,11 @@ where
         Self(CategoryKey::new(name))
     }
 
+    #[cfg(test)]
+    pub(crate) fn kind(&self) -> &crate::associations::Kind {
+        self.0.kind()
+    }
+
     #[inline(always)]
     fn on<'h, H: AnyHost<T>>(&'static self, host: &'h H) -> Access<'h, 'h, 'static, H, Single<V, P, T>> {
         // SAFETY: the only cell has the threading `T`, and its value is `'static`.

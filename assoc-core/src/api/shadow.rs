@@ -1,6 +1,6 @@
 //! The check that a category's method does not hide one of the target's own.
 //!
-//! The macro gives every type a constant of each method's name, through a trait. `<Target>::name`
+//! The macro gives the target a constant of each method's name, through a trait. `<Target>::name`
 //! finds an inherent method first, so it is that constant only if the name is free.
 
 /// The type of those constants.

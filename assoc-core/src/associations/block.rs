@@ -57,9 +57,10 @@ impl Block {
     /// The whole allocation, and the offset of the header in it.
     #[inline]
     fn layout(kind: &Kind, prefix: usize) -> (Layout, usize) {
-        let align = kind.layout.align().max(WORD);
+        let own = (kind.layout)();
+        let align = own.align().max(WORD);
         let cells = (prefix + WORD + align - 1) & !(align - 1);
-        let layout = Layout::from_size_align(cells + kind.layout.size(), align);
+        let layout = Layout::from_size_align(cells + own.size(), align);
         (layout.expect("a category's cells fit in memory"), cells - WORD)
     }
 

@@ -29,7 +29,8 @@ impl fmt::Display for Label {
 pub struct Kind {
     pub(crate) label: Label,
     pub(crate) fields: &'static [ErasedField],
-    pub(super) layout: Layout,
+    /// A function, because evaluating it in a `static` would repeat any error in a property's type.
+    pub(super) layout: fn() -> Layout,
     pub(super) init: unsafe fn(NonNull<u8>),
     pub(super) drop: unsafe fn(NonNull<u8>),
     /// Interior mutability stops a linker from merging two keys, and a `const` from passing for one.
@@ -67,7 +68,7 @@ impl<C: Fields> CategoryKey<C> {
         let kind = Kind {
             label,
             fields: Field::erase_all(C::FIELDS),
-            layout: Layout::new::<C::Cells<'static>>(),
+            layout: Layout::new::<C::Cells<'static>>,
             // SAFETY: `Block` passes unused memory of this layout.
             init: |cells| unsafe { cells.cast().write(C::cells()) },
             // SAFETY: `Block` passes what `init` wrote, once.

@@ -7,6 +7,8 @@
 //!
 //! Old values are handed back, so that no destructor runs under the latch.
 
+use std::mem::ManuallyDrop;
+
 use super::latch::{Held, Version};
 use super::storage::{Bits, Storage};
 use super::suits::Unlatched;
@@ -17,7 +19,10 @@ use crate::threading::Atomic;
 type Stored<'a, P> = <<P as Property>::Value<'a> as Suits<<P as Property>::Policy>>::Stored;
 
 /// One optional value.
-pub struct Slot<'a, P: Property>(Storage<Stored<'a, P>>);
+///
+/// Its shape keeps an error in a property's type from being repeated: neither the check for `Sized`
+/// nor the drop check looks into the storage.
+pub struct Slot<'a, P: Property>(ManuallyDrop<Storage<Stored<'a, P>>>, ());
 
 // SAFETY: the bounds on `Property::Value` make an atomic property's stored value `Send`.
 unsafe impl<P: Property<Threading = Atomic>> Send for Slot<'_, P> {}
@@ -27,7 +32,15 @@ unsafe impl<P: Property<Threading = Atomic>> Sync for Slot<'_, P> {}
 impl<P: Property> Default for Slot<'_, P> {
     #[inline]
     fn default() -> Self {
-        Self(Storage::new())
+        Self(ManuallyDrop::new(Storage::new()), ())
+    }
+}
+
+impl<P: Property> Drop for Slot<'_, P> {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: this is its only drop, and its last use.
+        unsafe { ManuallyDrop::drop(&mut self.0) }
     }
 }
 

@@ -22,7 +22,7 @@ pub(super) struct Storage<T> {
     room: UnsafeCell<MaybeUninit<Room<T>>>,
     pub(super) latch: Latch,
     #[cfg(assoc_loom)]
-    pub(super) word: crate::sync::AtomicU64,
+    pub(super) word: crate::sync::ModelWord,
 }
 
 impl<T> Storage<T> {
@@ -35,7 +35,7 @@ impl<T> Storage<T> {
             room: UnsafeCell::new(MaybeUninit::uninit()),
             latch: Latch::new(),
             #[cfg(assoc_loom)]
-            word: crate::sync::AtomicU64::new(0),
+            word: Default::default(),
         }
     }
 

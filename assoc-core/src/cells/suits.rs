@@ -1,4 +1,7 @@
 //! Which types each policy accepts, and how it stores them.
+//!
+//! What a policy asks of a type is a trait on the policy, not on the type: only then does the
+//! compiler show that trait's message, rather than a general one about [`Suits`].
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -21,6 +24,11 @@ pub enum Unlatched {
 ///
 /// - `Stored` is `Send` if `Self` is, and borrows nothing that `Self` does not.
 /// - `unlatched` always gives one answer, which is `Nothing` unless `Stored` is `Copy`.
+#[diagnostic::on_unimplemented(
+    message = "`assign` needs a `Copy` type, and the value in `{Self}` is not one",
+    label = "not `Copy`",
+    note = "use `policy::Copy` for a `Clone` type, or `policy::Retain` to share an `Arc` or `Rc`"
+)]
 pub unsafe trait Suits<Policy>: Sized {
     type Stored;
     /// Whether `load` calls a `Clone` that a user may have written.
@@ -73,18 +81,28 @@ macro_rules! stored_as_is {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "`assign` needs a `Copy` type, and `{Self}` is not one",
+    message = "`assign` needs a `Copy` type, and `{T}` is not one",
     label = "not `Copy`",
     note = "use `copy` for a `Clone` type, `retain` to share an `Arc` or `Rc`, or `weak` to refer to one"
 )]
-pub trait AssignValue: Copy {}
+pub trait Copies<T> {
+    fn copy(value: &T) -> T;
+}
 
 #[diagnostic::do_not_recommend]
-impl<T: Copy> AssignValue for T {}
+impl<T: Copy> Copies<T> for policy::Assign {
+    #[inline]
+    fn copy(value: &T) -> T {
+        *value
+    }
+}
 
 // SAFETY: stored as is, and `Copy`.
-unsafe impl<T: AssignValue> Suits<policy::Assign> for T {
-    stored_as_is!(|value: &T| *value);
+unsafe impl<T> Suits<policy::Assign> for T
+where
+    policy::Assign: Copies<T>,
+{
+    stored_as_is!(policy::Assign::copy);
 
     #[inline(always)]
     fn unlatched() -> Unlatched {
@@ -96,7 +114,8 @@ unsafe impl<T: AssignValue> Suits<policy::Assign> for T {
 pub enum AssignSome {}
 
 // SAFETY: stores the `Copy` contents of the `Option`.
-unsafe impl<T: AssignValue> Suits<AssignSome> for Option<T> {
+#[diagnostic::do_not_recommend]
+unsafe impl<T: Copy> Suits<AssignSome> for Option<T> {
     type Stored = T;
 
     #[inline]
@@ -127,22 +146,32 @@ unsafe impl<T: AssignValue> Suits<AssignSome> for Option<T> {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "a read clones this property's value, but `{Self}` is not `Clone`",
+    message = "a read clones this property's value, but `{T}` is not `Clone`",
     label = "not `Clone`",
-    note = "share it instead: `#[property(retain)]` with `Arc<{Self}>`, or `Arc<Mutex<{Self}>>` to change it in place",
-    note = "or compute it once and lend it: `#[property(lazy)]` returning `&{Self}`",
+    note = "share it instead: `#[property(retain)]` with `Arc<{T}>`, or `Arc<Mutex<{T}>>` to change it in place",
+    note = "or compute it once and lend it: `#[property(lazy)]` returning `&{T}`",
     note = "a type parameter needs a `Clone` bound"
 )]
-pub trait CloneValue: Clone {}
+pub trait Clones<T> {
+    fn clone_value(value: &T) -> T;
+}
 
 #[diagnostic::do_not_recommend]
-impl<T: Clone> CloneValue for T {}
+impl<T: Clone> Clones<T> for policy::Copy {
+    #[inline]
+    fn clone_value(value: &T) -> T {
+        value.clone()
+    }
+}
 
 macro_rules! cloned {
     ($policy:ty, derived: $derived:expr) => {
         // SAFETY: stored as is, and every primitive is `Copy`.
-        unsafe impl<T: CloneValue> Suits<$policy> for T {
-            stored_as_is!(T::clone);
+        unsafe impl<T> Suits<$policy> for T
+        where
+            policy::Copy: Clones<T>,
+        {
+            stored_as_is!(policy::Copy::clone_value);
             const LOAD_RUNS_USER_CODE: bool = true;
             const DERIVED: bool = $derived;
 
@@ -162,53 +191,64 @@ cloned!(policy::Copy, derived: false);
 cloned!(policy::Cached, derived: true);
 
 #[diagnostic::on_unimplemented(
-    message = "`retain` needs an `Arc`, an `Rc` or an `Option` of one, not `{Self}`",
+    message = "`retain` needs an `Arc`, an `Rc` or an `Option` of one, not `{T}`",
     label = "not a shared pointer",
     note = "wrap the value in an `Arc`, or use `copy` to give the property a value of its own"
 )]
-pub trait RetainValue: Clone {
-    fn owned_host(&self) -> Option<usize>;
+pub trait Retains<T> {
+    fn owned_host(value: &T) -> Option<usize>;
+    fn share(value: &T) -> T;
 }
 
 #[diagnostic::on_unimplemented(
-    message = "`weak` needs an `Option<Arc<_>>` or an `Option<Rc<_>>`, not `{Self}`",
+    message = "`weak` needs an `Option<Arc<_>>` or an `Option<Rc<_>>`, not `{T}`",
     label = "not an `Option` of a shared pointer",
     note = "declare the strong pointer in an `Option`: a read gives `None` once its target is gone"
 )]
-pub trait WeakValue: Clone {
+pub trait Weakens<T>: Sized {
     type Weak;
 
-    fn downgrade(&self) -> Self::Weak;
-    fn upgrade(weak: &Self::Weak) -> Self;
+    fn downgrade(value: &T) -> Self::Weak;
+    fn upgrade(weak: &Self::Weak) -> T;
 }
 
 macro_rules! pointers {
     ($($pointer:ident)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<T: ?Sized> RetainValue for $pointer<T> {
-            fn owned_host(&self) -> Option<usize> {
-                Pointer::is_last_of_pinned(self).then(|| Pointer::number(self))
+        impl<T: ?Sized> Retains<$pointer<T>> for policy::Retain {
+            fn owned_host(value: &$pointer<T>) -> Option<usize> {
+                Pointer::is_last_of_pinned(value).then(|| Pointer::number(value))
+            }
+
+            #[inline]
+            fn share(value: &$pointer<T>) -> $pointer<T> {
+                value.clone()
             }
         }
 
         #[diagnostic::do_not_recommend]
-        impl<T: ?Sized> RetainValue for Option<$pointer<T>> {
-            fn owned_host(&self) -> Option<usize> {
-                self.as_ref()?.owned_host()
+        impl<T: ?Sized> Retains<Option<$pointer<T>>> for policy::Retain {
+            fn owned_host(value: &Option<$pointer<T>>) -> Option<usize> {
+                <Self as Retains<_>>::owned_host(value.as_ref()?)
+            }
+
+            #[inline]
+            fn share(value: &Option<$pointer<T>>) -> Option<$pointer<T>> {
+                value.clone()
             }
         }
 
         #[diagnostic::do_not_recommend]
-        impl<T: ?Sized> WeakValue for Option<$pointer<T>> {
+        impl<T: ?Sized> Weakens<Option<$pointer<T>>> for policy::Weak {
             type Weak = Option<<$pointer<T> as Pointer>::Weak>;
 
             #[inline]
-            fn downgrade(&self) -> Self::Weak {
-                self.as_ref().map($pointer::downgrade)
+            fn downgrade(value: &Option<$pointer<T>>) -> Self::Weak {
+                value.as_ref().map($pointer::downgrade)
             }
 
             #[inline]
-            fn upgrade(weak: &Self::Weak) -> Self {
+            fn upgrade(weak: &Self::Weak) -> Option<$pointer<T>> {
                 WeakPointer::upgrade(weak.as_ref()?)
             }
         }
@@ -218,35 +258,41 @@ macro_rules! pointers {
 pointers!(Arc Rc);
 
 // SAFETY: stored as is.
-unsafe impl<T: RetainValue> Suits<policy::Retain> for T {
-    stored_as_is!(T::clone);
+unsafe impl<T> Suits<policy::Retain> for T
+where
+    policy::Retain: Retains<T>,
+{
+    stored_as_is!(policy::Retain::share);
 
     fn owned_host(stored: &T) -> Option<usize> {
-        RetainValue::owned_host(stored)
+        <policy::Retain as Retains<T>>::owned_host(stored)
     }
 }
 
-// SAFETY: `WeakValue` cannot be named elsewhere, and a `Weak` is `Send` whenever its `Arc` is.
-unsafe impl<T: WeakValue> Suits<policy::Weak> for T {
-    type Stored = T::Weak;
+// SAFETY: `Weakens` cannot be named elsewhere, and a `Weak` is `Send` whenever its `Arc` is.
+unsafe impl<T> Suits<policy::Weak> for T
+where
+    policy::Weak: Weakens<T>,
+{
+    type Stored = <policy::Weak as Weakens<T>>::Weak;
 
     #[inline]
-    fn store(self) -> (T::Weak, Option<T>) {
-        (self.downgrade(), Some(self))
+    fn store(self) -> (Self::Stored, Option<T>) {
+        (policy::Weak::downgrade(&self), Some(self))
     }
 
     #[inline]
-    fn load(stored: &T::Weak) -> T {
-        T::upgrade(stored)
+    fn load(stored: &Self::Stored) -> T {
+        policy::Weak::upgrade(stored)
     }
 
     #[inline]
-    fn unstore(stored: T::Weak) -> T {
-        T::upgrade(&stored)
+    fn unstore(stored: Self::Stored) -> T {
+        policy::Weak::upgrade(&stored)
     }
 
     #[inline]
     fn duplicate(&self) -> T {
-        self.clone()
+        policy::Weak::upgrade(&policy::Weak::downgrade(self))
     }
 }

@@ -1,5 +1,8 @@
 //! What every host can do. The internal functions take no `self`, and have reserved names, so that
 //! they hide none of the target's methods and leave a category usable as `dyn`.
+//!
+//! For a reference, the compiler ignores `on_unimplemented` but quotes the trait's first line. So
+//! the comments at the end of those lines are part of the error messages.
 
 use std::ops::Deref;
 
@@ -111,7 +114,7 @@ pub unsafe trait Unscoped: AnyHost {}
     note = "a plain value moves, and its address is reused: keep it in `Arc::new(..)`, `Rc::new(..)` or `Object::new(..)`, and pass that",
     note = "for values that you only borrow, declare the category `scoped` and use `scope.of(&value)`"
 )]
-pub trait Host<T: ?Sized>: Deref<Target = T> + Unscoped {}
+pub trait Host<T: ?Sized>: Deref<Target = T> + Unscoped {} // use an `Arc`, `Rc` or `Object`, not a `&T`
 
 /// A [`Host`] that cannot leave its thread, and so may have `nonatomic` properties: `Rc<T>` or
 /// [`LocalObject<T>`](crate::LocalObject). This trait is sealed.
@@ -140,7 +143,7 @@ pub trait Host<T: ?Sized>: Deref<Target = T> + Unscoped {}
     note = "a category with a `nonatomic` property needs a host that cannot leave its thread: use `Rc::new(..)` or `LocalObject::new(..)`",
     note = "to use an `Arc` or an `Object`, remove `nonatomic`"
 )]
-pub trait LocalHost<T: ?Sized>: Host<T> + AnyHost<Nonatomic> {}
+pub trait LocalHost<T: ?Sized>: Host<T> + AnyHost<Nonatomic> {} // use an `Rc` or a `LocalObject`
 
 /// Any `Arc` or `Rc`: what a `#[category]` with no target applies to.
 #[diagnostic::on_unimplemented(

@@ -308,3 +308,6 @@ impl<C> Drop for Owned<C> {
         }
     }
 }
+
+#[cfg(all(test, assoc_loom))]
+mod models;

@@ -21,5 +21,5 @@ pub use record::Record;
 pub(crate) use sweep::Table;
 pub use tether::{Lent, Pin, Tether};
 
-#[cfg(all(test, assoc_loom))]
-mod models;
+#[cfg(test)]
+mod testing;

@@ -29,6 +29,7 @@ pub(super) fn add(context: &Context, attrs: &Attrs, property: &Property, number:
     let has_initial = !is_stub && !property.options.policy.is_lazy();
     if has_initial {
         writer.add_initial(attrs, parts);
+        writer.add_observer(&helper_attrs, parts);
     }
     let getter_attrs = if has_initial && property.body.is_some() {
         quote!(#helper_attrs #[inline])
@@ -87,6 +88,7 @@ struct Writer<'w> {
     this: Token![self],
     marker: TokenStream,
     initial: Ident,
+    observer: Ident,
 }
 
 impl<'w> Writer<'w> {
@@ -100,6 +102,7 @@ impl<'w> Writer<'w> {
             this,
             marker: quote!(#marker #arguments),
             initial: format_ident!("__assoc_initial{number}"),
+            observer: format_ident!("__assoc_observer{number}"),
         }
     }
 
@@ -109,15 +112,25 @@ impl<'w> Writer<'w> {
         let mut sig: Signature = parse_quote!(fn #initial(&#this));
         sig.output = self.property.sig.output.clone();
         let helper_attrs = route(attrs, Place::Helper);
-        parts.initial_declared.extend(quote!(#helper_attrs #sig;));
+        parts.hooks_declared.extend(quote!(#helper_attrs #sig;));
         self.context.pin_instantiation(&mut sig);
-        parts.initial_implemented.extend(match &self.property.body {
+        parts.hooks_implemented.extend(match &self.property.body {
             Some(body) => {
                 let attrs = route(attrs, Place::Body);
                 quote!(#attrs #sig #body)
             }
             None => quote!(#helper_attrs #[inline] #sig { <#ty as #private::DefaultValue>::default_value() }),
         });
+    }
+
+    fn add_observer(&self, attrs: &TokenStream, parts: &mut Parts) {
+        let Some(path) = &self.property.options.did_set else { return };
+        let (this, observer, ty) = (self.this, &self.observer, self.property.ty());
+        let old = Ident::new("__old", Span::mixed_site().located_at(path.span()));
+        let sig = quote!(fn #observer(&#this, #old: #ty));
+        let call = quote_spanned!(generated(path.span())=> #path(#this, #old));
+        parts.hooks_declared.extend(quote!(#attrs #sig;));
+        parts.hooks_implemented.extend(quote!(#attrs #[inline] #sig { #call }));
     }
 
     /// A view is usually a temporary, so what it lends borrows from the scope instead.
@@ -142,17 +155,17 @@ impl<'w> Writer<'w> {
             (Policy::Lazy, None) => quote!(get::<#marker>(|| #body)),
             (Policy::TryLazy, None) => quote!(try_get::<#marker, _>(|| #body)),
             _ => {
-                let initial = self.initial_closure();
+                let initial = self.hook(&self.initial, None);
                 quote!(get::<#marker>(#initial))
             }
         };
         quote!({ #access.#call })
     }
 
-    fn initial_closure(&self) -> TokenStream {
-        let Self { this, initial, .. } = self;
-        let (_, arguments, _) = self.context.category.header.generics.split_for_impl();
-        quote!(|| <Self as __AssocInitial #arguments>::#initial(#this))
+    /// A closure that calls one of the hidden trait's functions on the host.
+    fn hook(&self, name: &Ident, argument: Option<Ident>) -> TokenStream {
+        let (this, (_, arguments, _)) = (self.this, self.context.category.header.generics.split_for_impl());
+        quote!(|#argument| <Self as __AssocHooks #arguments>::#name(#this, #argument))
     }
 
     fn signature(&self, accessor: Accessor, name: &Ident, parameters: [&str; 2]) -> TokenStream {
@@ -170,14 +183,10 @@ impl<'w> Writer<'w> {
 
     fn accessor(&self, accessor: Accessor) -> TokenStream {
         let (access, marker, initial) =
-            (self.context.access(self.this), &self.marker, self.initial_closure());
+            (self.context.access(self.this), &self.marker, self.hook(&self.initial, None));
         let [value, change] = ["__value", "__change"].map(local);
-        let this = self.this;
-        let observer = self.property.options.did_set.as_ref().map(|path| {
-            let span = generated(path.span());
-            let old = Ident::new("__old", Span::mixed_site().located_at(span));
-            quote_spanned!(span=> |#old| #path(#this, #old))
-        });
+        let observer =
+            self.property.options.did_set.as_ref().map(|_| self.hook(&self.observer, Some(local("__old"))));
         let call = match (accessor, observer) {
             (Accessor::Set, None) => quote!(set::<#marker>(#value)),
             (Accessor::Set, Some(observer)) => quote!(replace::<#marker, ()>(#value, #initial, #observer)),

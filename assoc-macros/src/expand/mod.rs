@@ -30,9 +30,9 @@ use context::Context;
 struct Parts {
     declared: TokenStream,
     implemented: TokenStream,
-    /// The hidden trait that holds each property's initial value, and its implementation.
-    initial_declared: TokenStream,
-    initial_implemented: TokenStream,
+    /// The hidden trait that holds each property's initial value and observer, and its implementation.
+    hooks_declared: TokenStream,
+    hooks_implemented: TokenStream,
 }
 
 /// The user's place in the source, but the macro's authorship: lints leave such code alone.
@@ -98,7 +98,7 @@ fn declaration(context: &Context, items: &TokenStream) -> TokenStream {
 
 /// Whether a category is confined to one thread may depend on a `cfg`, and so may its bounds.
 fn implementations(context: &Context, parts: &Parts) -> TokenStream {
-    let Parts { implemented, initial_declared, initial_implemented, .. } = parts;
+    let Parts { implemented, hooks_declared, hooks_implemented, .. } = parts;
     let header = &context.category.header;
     let name = as_generated(&header.ident);
     let (_, arguments, _) = header.generics.split_for_impl();
@@ -109,17 +109,17 @@ fn implementations(context: &Context, parts: &Parts) -> TokenStream {
         let private = &context.private;
         output.extend(quote!(use #private::Get as _;));
     }
-    if !initial_declared.is_empty() {
+    if !hooks_declared.is_empty() {
         let generics = context.trait_generics();
         let where_clause = &generics.where_clause;
-        output.extend(quote!(trait __AssocInitial #generics #where_clause { #initial_declared }));
+        output.extend(quote!(trait __AssocHooks #generics #where_clause { #hooks_declared }));
     }
     for (cfg, is_local) in context.threadings() {
         let (generics, host) = context.implementor(is_local);
         let (generics, _, where_clause) = generics.split_for_impl();
         output.extend(quote!(#cfg #async_trait impl #generics #name #arguments for #host #where_clause { #implemented }));
-        if !initial_declared.is_empty() {
-            output.extend(quote!(#cfg impl #generics __AssocInitial #arguments for #host #where_clause { #initial_implemented }));
+        if !hooks_declared.is_empty() {
+            output.extend(quote!(#cfg impl #generics __AssocHooks #arguments for #host #where_clause { #hooks_implemented }));
         }
     }
     output

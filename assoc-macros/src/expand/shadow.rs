@@ -1,19 +1,23 @@
 //! Refuses a method that is named like one of the target's own.
 //!
 //! ```text
-//! trait Names { const color: Unclaimed = Unclaimed; }
-//! impl<T: ?Sized> Names for T {}
-//! assert_unclaimed(<Duck>::color);    // finds an inherent method first, if there is one
+//! trait Names<X> { const color: Unclaimed; }
+//! fn check<X>() where Duck: Names<X> {
+//!     assert_unclaimed(<Duck>::color);    // finds an inherent method first, if there is one
+//! }
 //! ```
+//!
+//! Nothing implements the trait, or the compiler would suggest importing it for every unknown method.
 
 use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::parse_quote;
 
 use super::attrs::{Place, route};
-use super::generics::without_bounds_on;
+use super::generics::{push_predicate, without_bounds_on};
 use super::{Context, as_generated};
 
 pub(super) fn expand(context: &Context) -> TokenStream {
@@ -26,19 +30,20 @@ pub(super) fn expand(context: &Context) -> TokenStream {
         for name in member.method_names().into_iter().filter(|name| !allowed.contains(&name.unraw())) {
             let name = as_generated(name);
             if declared.insert(name.clone()) {
-                constants.extend(quote!(const #name: #private::Unclaimed = #private::Unclaimed;));
+                constants.extend(quote!(const #name: #private::Unclaimed;));
             }
             let argument = quote_spanned!(name.span()=> <#target>::#name);
             checks.extend(quote!(#cfg #private::assert_unclaimed(#argument);));
         }
     }
 
-    let generics = without_bounds_on(&context.target_generics(), &|word| word == "Self");
+    let mut generics = without_bounds_on(&context.target_generics(), &|word| word == "Self");
+    generics.params.push(parse_quote!(__AssocAny));
+    push_predicate(&mut generics, quote!(#target: __AssocNames<__AssocAny>));
     let (generics, _, where_clause) = generics.split_for_impl();
     quote! {
         const _: () = {
-            trait __AssocNames { #constants }
-            impl<__AssocAny: ?::core::marker::Sized> __AssocNames for __AssocAny {}
+            trait __AssocNames<__AssocAny> { #constants }
             fn __assoc_check #generics () #where_clause { #checks }
         };
     }

@@ -7,7 +7,7 @@ trait DuckExt<'x> {
     #[property]
     fn a(&self) -> &str;
     #[property]
-    fn b(&self) -> Option<Self>;
+    fn b(&self) -> Option<Box<Self>>;
     #[property]
     fn c(&self) -> impl Clone;
     #[property]

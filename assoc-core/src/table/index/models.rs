@@ -1,0 +1,119 @@
+//! The index against its one writer: inserts, the sweep's removals, recycling and growth.
+//!
+//! A reader that the index cannot answer gets `UNSURE`, where the real one would ask the `DashMap`.
+
+use super::super::testing::record;
+use super::*;
+use crate::models::race;
+
+const UNSURE: Result<Option<usize>, ()> = Err(());
+
+struct Shard(Index<(), 1>);
+
+impl Shard {
+    fn with<const N: usize>(numbers: [usize; N]) -> Self {
+        let shard = Self(Index::new());
+        numbers.into_iter().for_each(|number| shard.insert(number));
+        shard
+    }
+
+    fn insert(&self, number: usize) {
+        // SAFETY: each model has one writer.
+        unsafe { self.0.insert(number, (), record(number)) }
+    }
+
+    /// Leaks the record, so that a reader that wrongly got it fails an assertion rather than crashes.
+    fn remove(&self, number: usize) {
+        // SAFETY: each model has one writer, and no reader looks for this number.
+        unsafe { self.0.remove(number) }
+    }
+
+    /// The number in the record that is found. Reading its cell checks that it was published.
+    fn find(&self, number: usize) -> Result<Option<usize>, ()> {
+        let mut is_sure = true;
+        let found = self.0.find(number, (), |_, ()| {
+            is_sure = false;
+            None
+        });
+        found.inspect(|record| record.list(&mut Vec::new()));
+        if is_sure { Ok(found.map(Record::number)) } else { UNSURE }
+    }
+}
+
+#[test]
+fn a_new_entry_is_published_whole_and_stays_visible() {
+    let check = |_: &Shard, (), reads: [Result<Option<usize>, ()>; 2]| {
+        assert!(reads.iter().all(|read| matches!(read, Ok(None | Some(1)) | Err(()))));
+        assert!(reads[0] != Ok(Some(1)) || reads[1] != Ok(None));
+    };
+    let new: [fn() -> Shard; 4] = [
+        || Shard::with([]),
+        || Shard::with([0]),
+        || Shard::with([2]),
+        || {
+            let shard = Shard::with([2]);
+            shard.remove(2);
+            shard
+        },
+    ];
+    for new in new {
+        race(new, |shard| shard.insert(1), |shard| [shard.find(1), shard.find(1)], check);
+    }
+}
+
+#[test]
+fn a_live_entry_survives_the_removal_of_its_neighbours() {
+    race(
+        || Shard::with([0, 1, 2]),
+        |shard| (shard.remove(1), shard.remove(2)),
+        |shard| shard.find(0),
+        |_, _, read| assert_eq!(read, Ok(Some(0))),
+    );
+}
+
+#[test]
+fn a_live_entry_is_never_missed_while_the_directory_grows() {
+    for number in [0, 2] {
+        race(
+            || Shard::with([0, 2]),
+            |shard| shard.insert(4),
+            move |shard| shard.find(number),
+            move |shard, (), read| {
+                assert!([Ok(Some(number)), UNSURE].contains(&read) && shard.find(4) == Ok(Some(4)))
+            },
+        );
+    }
+}
+
+#[test]
+fn a_live_entry_is_never_missed_while_its_chain_is_recycled() {
+    for other in [2, 4, 6] {
+        race(
+            move || Shard::with([0, other]),
+            |shard| {
+                [2, 4, 6]
+                    .into_iter()
+                    .filter(|&number| shard.0.get(number, ()).is_some())
+                    .for_each(|number| shard.remove(number));
+                shard.insert(8);
+            },
+            |shard| shard.find(0),
+            |_, (), read| assert!([Ok(Some(0)), UNSURE].contains(&read)),
+        );
+    }
+}
+
+#[test]
+fn an_untouched_host_never_gets_a_record_from_a_recycled_leaf() {
+    race(
+        || Shard::with([0]),
+        |shard| {
+            shard.remove(0);
+            shard.insert(3);
+            shard.remove(3);
+            shard.insert(0);
+        },
+        |shard| shard.find(1),
+        |_, (), read| assert!([Ok(None), UNSURE].contains(&read)),
+    );
+}
