@@ -79,7 +79,7 @@ fn raw_keys() {
 #[test]
 fn article() {
     let lines = [
-        "<div> scores 88, and 88 on a second run",
+        "<div> scores 90, and 90 on a second run",
         "Ducks keep their feathers dry with oil, which they spread with their bills.",
         "They can sleep with one eye open.",
     ];

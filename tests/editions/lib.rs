@@ -37,7 +37,7 @@ pub trait Public {
     /// Docs.
     #[property]
     #[must_use]
-    fn r#gen(&self) -> Option<Option<u8>>;
+    fn r#gen(&self) -> Option<u8>;
     /// Docs.
     #[property(lazy)]
     fn lent(&self) -> &str {
@@ -95,8 +95,8 @@ pub fn unwritten(host: &Arc<str>) -> u8 {
 fn behaves_the_same_in_every_edition() {
     let host: Rc<str> = "7a".into();
     host.set_small(2);
-    host.set_gen(Some(None));
-    assert_eq!((host.doubled(), host.lent(), host.r#gen()), (4, "7A", Some(None)));
+    host.set_gen(Some(3));
+    assert_eq!((host.doubled(), host.lent(), host.r#gen()), (4, "7A", Some(3)));
     assert!(host.parsed().is_err());
 
     let (pair, scope) = ([1, 2], renamed::Scope::new());

@@ -277,7 +277,7 @@ fn targets_may_be_unsized_borrowing_or_left_out() {
 fn other_items_pass_through() {
     macro_rules! provided {
         () => {
-            fn from_a_macro(&self) -> usize {
+            fn made_by_a_macro(&self) -> usize {
                 self.len()
             }
         };
@@ -333,7 +333,7 @@ fn other_items_pass_through() {
     let mut host = Arc::new("ab".to_owned());
     assert_eq!(host.generic(('<', '>'), 1), "<\"ab\">7");
     assert_eq!(
-        (host.by_mut(), host.from_a_macro(), host.letters().count(), <Arc<String>>::without_receiver()),
+        (host.by_mut(), host.made_by_a_macro(), host.letters().count(), <Arc<String>>::without_receiver()),
         (6, 2, 2, 3)
     );
     assert_eq!((Arc::new(host.clone()).by_arc(), unsafe { host.first() }), (6, b'a'));

@@ -29,7 +29,7 @@ trait Page {
 
 static FLAG: Key<bool> = Key::named("FLAG");
 
-fn fill(host: &(impl Page + Sized), census: &Census) {
+fn fill(host: &impl Page, census: &Census) {
     host.set_hits(1);
     host.set_note(Some(census.value(1)));
     FLAG.set(host, Some(true));
@@ -112,7 +112,6 @@ fn an_object_moves_clones_and_releases_at_once() {
 }
 
 #[test]
-#[expect(clippy::mutable_key_type, reason = "properties are not hashed")]
 fn an_object_compares_and_prints_as_its_value() {
     let (mut one, two) = (Object::<i32>::default(), Object::from(2));
     *one.as_mut() += 1;

@@ -9,8 +9,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use assoc_core::{
-    AnyHost, Key, LocalObject, LocalScope, Object, Scope, category, collect, copy_all, make_mut, policy,
-    remove_all,
+    Key, LocalObject, LocalScope, Object, Scope, category, collect, copy_all, make_mut, policy, remove_all,
 };
 use fastrand::Rng;
 
@@ -103,7 +102,7 @@ macro_rules! modelled {
                 fn tried(&self) -> Result<Tracked, ()> { (self.small() % 2 == 1).then(|| self.value(self.small())).ok_or(()) }
             }
 
-            pub fn access(host: &(impl Modelled + AnyHost), state: &mut State, world: &mut World) {
+            pub fn access(host: &impl Modelled, state: &mut State, world: &mut World) {
                 let (n, census) = (world.rng.u64(2..), world.census.clone());
                 let maybe = Some(n).filter(|n| n % 4 != 0);
                 match world.rng.u8(..11) {

@@ -150,7 +150,7 @@ fn a_scope_lists_counts_and_clears_its_hosts() {
     VALUE.set(&scope.of_shared(&text), Some(census.value(0)));
     NOTE.set(&scope.of_shared(&Arc::<str>::from("dead")), Some("dead"));
     assert_eq!(scope.hosts::<i32>().copied().collect::<Vec<_>>(), [2, 1, 3]);
-    assert_eq!(scope.shared_hosts::<Arc<str>>().collect::<Vec<_>>(), [text.clone()]);
+    assert_eq!(scope.shared_hosts::<Arc<str>>().collect::<Vec<_>>(), ["text".into()]);
     assert_eq!((scope.hosts::<u32>().len(), scope.shared_hosts::<Rc<str>>().len()), (0, 0));
     assert_eq!((scope.len(), scope.is_empty()), (6, false));
     scope.clear();
@@ -178,7 +178,13 @@ fn leaving_a_scope_in_any_way_releases_what_it_held() {
 
     let fallible = || Some(filled().len() + "x".parse::<usize>().ok()?);
     assert_eq!((fallible(), census.alive()), (None, 0));
-    assert_eq!((panic_of(|| (filled(), None::<()>.expect("early"))).as_str(), census.alive()), ("early", 0));
+    assert_eq!(
+        (
+            panic_of(|| (filled(), "x".parse::<u8>().unwrap_or_else(|_| panic!("early")))).as_str(),
+            census.alive()
+        ),
+        ("early", 0)
+    );
 
     let mut future: std::pin::Pin<Box<dyn Future<Output = ()> + Send>> = Box::pin(async {
         let scope = filled();

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Barrier, Mutex, mpsc};
+use std::sync::{Arc, Barrier, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -274,10 +274,10 @@ fn a_sweeper_survives_panics_and_stops_with_its_guard() {
 #[test]
 fn a_sweepers_guard_may_itself_be_a_value() {
     isolated(|| {
-        static GUARD: Key<Arc<Mutex<(Sweeper, mpsc::Sender<()>)>>, policy::Retain> = Key::new();
+        static GUARD: Key<Arc<(Sweeper, mpsc::Sender<()>)>, policy::Retain> = Key::new();
         for is_collected_here in [true, false] {
             let (sender, released) = mpsc::channel();
-            GUARD.set(&Arc::new(0), Some(Arc::new((Sweeper::start(Duration::ZERO), sender).into())));
+            GUARD.set(&Arc::new(0), Some(Arc::new((Sweeper::start(Duration::ZERO), sender))));
             is_collected_here.then(collect);
             assert!(released.recv().is_err());
         }

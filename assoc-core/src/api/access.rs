@@ -17,7 +17,8 @@ pub struct Access<'h, 'c, 'a, H, C: Category> {
     host: &'h H,
     kind: &'static Kind,
     attach: unsafe fn(&H, &'static Kind, &mut Fault) -> Block,
-    cells: PhantomData<(&'c C::Cells<'a>, fn(&'a ()) -> &'a ())>,
+    /// Through the projection, this is invariant in `'a`.
+    cells: PhantomData<&'c C::Cells<'a>>,
 }
 
 impl<H, C: Category> Clone for Access<'_, '_, '_, H, C> {

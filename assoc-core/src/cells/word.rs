@@ -2,7 +2,7 @@
 //!
 //! Orderings: stores release and loads acquire, so a property can publish other data.
 
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use super::storage::{Bits, Storage};
 
@@ -94,7 +94,7 @@ impl<'s, T> Word<'s, T> {
     pub(super) fn swap_if(&self, expected: Bits, value: T) -> bool {
         // SAFETY: see above.
         with_atomic!(self, |atomic| unsafe {
-            atomic.compare_exchange(resize(expected), resize(Self::bits(value)), AcqRel, Acquire).is_ok()
+            atomic.compare_exchange(resize(expected), resize(Self::bits(value)), AcqRel, Relaxed).is_ok()
         })
     }
 

@@ -3,13 +3,13 @@
 use std::fmt;
 use std::ops::Deref;
 use std::ptr::{self, NonNull};
-use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::{AnyHost, BasicScope, Flavor, Site};
 use crate::associations::{Block, Heap, Kind};
 use crate::pointer::Pointer;
 use crate::release::Fault;
+use crate::sync::AtomicPtr;
 use crate::table::{BorrowedHosts, Pin, Record, Table};
 use crate::threading::Admits;
 

@@ -5,6 +5,7 @@
 
 mod cells;
 mod trie;
+mod view;
 
 use loom::cell::UnsafeCell;
 use loom::sync::Arc;

@@ -7,13 +7,14 @@
 //! A reader looks only for a host that it borrows. That entry cannot be removed meanwhile, and any
 //! earlier entry for its number was removed before the address could be reused.
 //!
-//! Orderings: every store releases and every load acquires. Recycling a leaf and growing the
-//! directory are under a sequence lock: a reader that saw any of their stores also sees `begun`
-//! ahead of the `ended` that it started with, and asks the holder of the lock instead.
+//! Orderings: whatever leads a reader to a record is stored with release and loaded with acquire.
+//! Recycling a leaf and growing the directory are under a sequence lock: a reader that saw any of
+//! their stores also sees `begun` ahead of the `ended` that it started with, and does not trust what
+//! it read.
 
 use std::alloc::Layout;
 use std::ptr::{self, NonNull};
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::Record;
 use super::arena::Arena;
@@ -150,7 +151,7 @@ impl<C: Copy + PartialEq, const SHARDS: usize> Index<C, SHARDS> {
         let ended = self.ended.load(Acquire);
         let leaf = self.leaf(Page::of(number), class, limit)?;
         let record = leaf.and_then(|leaf| Record::from_ptr(leaf.slots[number % SLOTS].load(Acquire)));
-        if self.begun.load(Acquire) == ended { Ok(record) } else { Err(Unsure) }
+        if self.begun.load(Relaxed) == ended { Ok(record) } else { Err(Unsure) }
     }
 
     /// Takes no lock. If the index cannot tell, `authority` answers.
@@ -254,19 +255,19 @@ impl<C: Copy + PartialEq, const SHARDS: usize> Index<C, SHARDS> {
     }
 
     fn restructure(&self, change: impl FnOnce()) {
-        let count = self.begun.load(Acquire).wrapping_add(1);
-        self.begun.store(count, Release);
+        let count = self.begun.load(Relaxed).wrapping_add(1);
+        self.begun.store(count, Relaxed);
         change();
         self.ended.store(count, Release);
     }
 
     fn home(&self, leaf: &Leaf<C>) -> &Link<C> {
-        self.bucket(Page(leaf.page.load(Acquire))).expect("a directory is made before the first leaf")
+        self.bucket(Page(leaf.page.load(Relaxed))).expect("a directory is made before the first leaf")
     }
 
     fn link(&self, leaf: &Leaf<C>) {
         let bucket = self.home(leaf);
-        leaf.next.store(bucket.load(Acquire), Release);
+        leaf.next.store(bucket.load(Relaxed), Release);
         bucket.store(ptr::from_ref(leaf).cast_mut(), Release);
     }
 
@@ -275,7 +276,7 @@ impl<C: Copy + PartialEq, const SHARDS: usize> Index<C, SHARDS> {
         while let Some(other) = Self::follow(link).filter(|other| !ptr::eq(*other, leaf)) {
             link = &other.next;
         }
-        link.store(leaf.next.load(Acquire), Release);
+        link.store(leaf.next.load(Relaxed), Release);
     }
 }
 
@@ -288,7 +289,7 @@ impl<const SHARDS: usize> Index<(), SHARDS> {
         let Ok(Some(leaf)) = self.leaf(Page::of(number), (), usize::MAX) else {
             unreachable!("an entry has a leaf")
         };
-        leaf.slots[number % SLOTS].store(ptr::null_mut(), Release);
+        leaf.slots[number % SLOTS].store(ptr::null_mut(), Relaxed);
         // SAFETY: the lock gives this thread `owned` and every leaf's `usage`.
         unsafe {
             let usage = leaf.usage.with_mut(|usage| &mut *usage);

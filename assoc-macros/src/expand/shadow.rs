@@ -38,6 +38,8 @@ pub(super) fn expand(context: &Context) -> TokenStream {
     }
 
     let mut generics = without_bounds_on(&context.target_generics(), &|word| word == "Self");
+    // Or clippy would blame the user for bounding a target like `T` in two places.
+    generics.type_params_mut().for_each(|param| param.ident = as_generated(&param.ident));
     generics.params.push(parse_quote!(__AssocAny));
     push_predicate(&mut generics, quote!(#target: __AssocNames<__AssocAny>));
     let (generics, _, where_clause) = generics.split_for_impl();

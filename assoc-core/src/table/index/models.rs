@@ -73,9 +73,10 @@ fn a_live_entry_survives_the_removal_of_its_neighbours() {
 
 #[test]
 fn a_live_entry_is_never_missed_while_the_directory_grows() {
-    for number in [0, 2] {
+    // These two share a chain only until then.
+    for number in [0, 8] {
         race(
-            || Shard::with([0, 2]),
+            || Shard::with([0, 8]),
             |shard| shard.insert(4),
             move |shard| shard.find(number),
             move |shard, (), read| {
@@ -87,20 +88,33 @@ fn a_live_entry_is_never_missed_while_the_directory_grows() {
 
 #[test]
 fn a_live_entry_is_never_missed_while_its_chain_is_recycled() {
-    for other in [2, 4, 6] {
-        race(
-            move || Shard::with([0, other]),
-            |shard| {
-                [2, 4, 6]
-                    .into_iter()
-                    .filter(|&number| shard.0.get(number, ()).is_some())
-                    .for_each(|number| shard.remove(number));
-                shard.insert(8);
-            },
-            |shard| shard.find(0),
-            |_, (), read| assert!([Ok(Some(0)), UNSURE].contains(&read)),
-        );
-    }
+    race(
+        || Shard::with([0, 4]),
+        |shard| (shard.remove(4), shard.insert(2)),
+        |shard| shard.find(0),
+        |_, _, read| assert!([Ok(Some(0)), UNSURE].contains(&read)),
+    );
+}
+
+#[test]
+fn recycling_publishes_the_leaf_that_it_uncovers() {
+    race(
+        || Shard::with([2, 4, 6, 8, 12]),
+        // 0 and 10 share a chain.
+        |shard| (shard.insert(0), shard.insert(10), shard.remove(10), shard.insert(14)),
+        |shard| shard.find(1),
+        |_, _, read| assert!([Ok(None), UNSURE].contains(&read)),
+    );
+}
+
+#[test]
+fn an_untouched_host_never_gets_the_old_record_of_a_leaf_that_comes_its_way() {
+    race(
+        || Shard::with([0]),
+        |shard| (shard.remove(0), shard.insert(5)),
+        |shard| shard.find(4),
+        |_, _, read| assert!([Ok(None), UNSURE].contains(&read)),
+    );
 }
 
 #[test]
