@@ -1,4 +1,29 @@
-//! Stored properties for types from other crates.
+//! Stored properties for types from other crates: Objective-C's associated objects, made safe.
+//!
+//! ```
+//! use assoc_core::category;
+//! use std::sync::Arc;
+//!
+//! #[category(String)]
+//! trait Visited {
+//!     #[property(assign)]
+//!     fn visits(&self) -> u32;
+//! }
+//!
+//! let page = Arc::new("index.html".to_owned());
+//! page.update_visits(|n| n + 1);
+//! assert_eq!(page.clone().visits(), 1);
+//! ```
+//!
+//! - [`category`] is the reference for declaring properties. [`Key`] declares one without the macro.
+//! - Properties live on a [`Host`], which gives a value an identity: an `Arc`, an `Rc`, or an [`Object`].
+//!   A [`Scope`] or [`LocalScope`] keeps them for one pass, on borrowed values too.
+//! - An `Arc`'s or `Rc`'s values are released some time after it dies. [`collect`] and [`Sweeper`]
+//!   hurry that, and [`stats`] finds cycles.
+//! - An `Arc` or `Rc` that has properties has a `Weak`, so use [`make_mut`] in place of std's.
+//!
+//! Each access to one property is atomic, and a read that sees a write also sees what its thread
+//! did before. Nothing is atomic across two properties.
 
 #![cfg_attr(assoc_loom, allow(dead_code))]
 
@@ -18,6 +43,7 @@ mod table;
 mod threading;
 
 pub use api::{Key, Stats, Sweeper, collect, copy_all, describe, make_mut, remove_all, stats};
+#[doc = include_str!("category.md")]
 pub use assoc_macros::category;
 pub use cells::policy;
 pub use hosts::{

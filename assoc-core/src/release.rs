@@ -63,8 +63,10 @@ impl Drop for Fault {
 
 /// A payload is a user's value too, and its destructor may panic in turn.
 #[cold]
-fn discard(payload: Box<dyn Any + Send>) {
-    mem::forget(panic::catch_unwind(AssertUnwindSafe(|| drop(payload))));
+fn discard(mut payload: Box<dyn Any + Send>) {
+    while let Err(next) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
+        payload = next;
+    }
 }
 
 /// Drops one of several siblings. If another has already panicked, a second panic does not abort.

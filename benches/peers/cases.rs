@@ -40,7 +40,7 @@ pub fn all() -> Vec<Case> {
     add("Arc", "field", SIZES, field::<ArcNode>);
     compare_arcs!("Arc", ArcNode: common, other);
     compare_arcs!("Arc, threads", ArcNode: threads);
-    compare_arcs!("Arc, growing", ArcNode: growing);
+    compare_arcs!("Arc, growing", ArcNode: growing, interleaved);
     compare!("Arc, churn", churn, ArcNode, Shared, "weak-table": WeakTable);
     compare_arcs!("Arc, scattered", ArcNode: scattered);
     add("Arc, generic", "macro", SIZES, generic);
@@ -152,7 +152,10 @@ fn scattered<H: Handle, S: Common<H>>(bench: &mut Bench) {
         H::new()
     };
     let (hosts, untouched) = (0..bench.size).map(|_| (spaced(), spaced())).unzip();
-    let (store, hosts, _) = tagged::<H, S>(hosts);
+    let mut filled = None;
+    let bytes = bytes_kept_by(|| filled = Some(tagged::<H, S>(hosts)));
+    let (store, hosts, _) = filled.unwrap();
+    bench.report("bytes per host", bytes as f64 / bench.size as f64);
     cheap_rows(bench, &store, &hosts, untouched);
     std::mem::forget((store, hosts));
 }
@@ -170,6 +173,21 @@ fn growing<H: Handle, S: Common<H>>(bench: &mut Bench) {
     bench.report("give a host four properties", total.as_nanos() as f64 / bench.size as f64);
     bench.report("slowest first write (µs)", slowest.as_secs_f64() * 1e6);
     bench.report("bytes per host", bytes as f64 / bench.size as f64);
+    std::mem::forget((store, hosts));
+}
+
+/// Each host gets its properties as soon as it is made, so the library's records lie between them.
+fn interleaved<H: Handle, S: Common<H>>(bench: &mut Bench) {
+    let (store, mut hosts, owner) = (S::default(), Vec::with_capacity(bench.size), Arc::new(1));
+    let mut bytes = 0;
+    for _ in 0..bench.size {
+        let host = H::new();
+        bytes += bytes_kept_by(|| tag(&store, &host, &owner));
+        hosts.push(host);
+    }
+    let hosts = shuffled(hosts, 1);
+    bench.report("bytes per host, if written as made", bytes as f64 / bench.size as f64);
+    bench.each("`assign` read, if written as made", &hosts, |host| store.count(host));
     std::mem::forget((store, hosts));
 }
 
@@ -220,12 +238,16 @@ fn many_maps<const KEYS: usize, P: Peer<ArcNode>>(bench: &mut Bench) {
 }
 
 fn scale(bench: &mut Bench) {
-    let (store, hosts, owner) = (Macro::<Shared>::default(), packed::<ArcNode>(bench.size), Arc::new(1));
-    let size = bench.size;
+    let (store, owner, size) = (Macro::<Shared>::default(), Arc::new(1), bench.size);
+    let mut hosts = Vec::new();
+    let own_bytes = bytes_kept_by(|| hosts = packed::<ArcNode>(size));
     let per_host = |time: Duration| time.as_nanos() as f64 / size as f64;
     let bytes = bytes_kept_by(|| hosts.iter().for_each(|host| tag(&store, host, &owner)));
     bench.report("bytes per host", bytes as f64 / size as f64);
     bench.report("`collect`, per live host", per_host(timed(|| assert_eq!(assoc_core::collect(), 0))));
-    drop(hosts);
-    bench.report("`collect`, per dead host", per_host(timed(|| assert_eq!(assoc_core::collect(), size))));
+    let freed = -bytes_kept_by(|| {
+        drop(hosts);
+        bench.report("`collect`, per dead host", per_host(timed(|| assert_eq!(assoc_core::collect(), size))));
+    });
+    bench.report("bytes per host kept after `collect`", (bytes + own_bytes - freed) as f64 / size as f64);
 }

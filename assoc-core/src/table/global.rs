@@ -41,9 +41,12 @@ struct CollectAtExit;
 impl Drop for CollectAtExit {
     fn drop(&mut self) {
         let mut fault = Fault::default();
-        RC_QUEUE
-            .with(|queue| while TABLE.collect_queues(iter::once(&**queue), Busy::Wait, &mut fault) > 0 {});
-        RC_QUEUE.with(|queue| queue.drain(&mut queue.generations.lock()).for_each(drop));
+        RC_QUEUE.with(|queue| {
+            // Destructors may make more hosts, so repeat; but not for ever.
+            (0..4).find(|_| TABLE.collect_queues(iter::once(&**queue), Busy::Wait, &mut fault) == 0);
+            // Frees the queue's buffers.
+            queue.drain(&mut queue.generations.lock()).for_each(drop);
+        });
         // A panic would abort the process here.
         fault.dismiss();
     }

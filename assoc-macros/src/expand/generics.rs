@@ -26,6 +26,14 @@ pub(super) fn without_defaults(generics: &Generics) -> Generics {
     generics
 }
 
+/// Or clippy would blame the user when we add a bound of our own there.
+pub(super) fn move_bounds_to_where_clause(generics: &mut Generics) {
+    let take = |param: &mut syn::TypeParam| (param.ident.clone(), std::mem::take(&mut param.bounds));
+    for (name, bounds) in generics.type_params_mut().map(take).collect::<Vec<_>>() {
+        push_predicate(generics, quote!(#name: #bounds));
+    }
+}
+
 /// Leaves out every bound that mentions a word that `is_foreign`.
 pub(super) fn without_bounds_on(generics: &Generics, is_foreign: &impl Fn(&str) -> bool) -> Generics {
     let is_usable = |tokens: &dyn ToTokens| find_word(tokens.to_token_stream(), is_foreign).is_none();

@@ -17,7 +17,7 @@ use syn::ext::IdentExt;
 use syn::parse_quote;
 
 use super::attrs::{Place, route};
-use super::generics::{push_predicate, without_bounds_on};
+use super::generics::{move_bounds_to_where_clause, push_predicate, without_bounds_on};
 use super::{Context, as_generated};
 
 pub(super) fn expand(context: &Context) -> TokenStream {
@@ -38,8 +38,7 @@ pub(super) fn expand(context: &Context) -> TokenStream {
     }
 
     let mut generics = without_bounds_on(&context.target_generics(), &|word| word == "Self");
-    // Or clippy would blame the user for bounding a target like `T` in two places.
-    generics.type_params_mut().for_each(|param| param.ident = as_generated(&param.ident));
+    move_bounds_to_where_clause(&mut generics);
     generics.params.push(parse_quote!(__AssocAny));
     push_predicate(&mut generics, quote!(#target: __AssocNames<__AssocAny>));
     let (generics, _, where_clause) = generics.split_for_impl();
