@@ -112,3 +112,25 @@ fn the_expansion_parses_and_has_no_unsafe_code() {
         );
     }
 }
+
+#[test]
+fn each_attribute_goes_only_where_it_applies() {
+    let item = quote! {
+        trait Routed {
+            #[doc = "the user's"]
+            #[doc(hidden)]
+            #[deprecated]
+            #[must_use]
+            #[cold]
+            #[property]
+            fn x(&self) -> u8 { compute() }
+        }
+    };
+    let output = category_tokens(quote!(Duck), item).to_string();
+    let (declared, implemented) = output.split_once("const _").unwrap();
+    let counts = |attribute| (declared.matches(attribute).count(), implemented.matches(attribute).count());
+    assert_eq!(
+        ["the user's", "(hidden)", "[deprecated]", "must_use", "cold"].map(counts),
+        [(1, 0), (5, 0), (5, 0), (1, 0), (0, 1)]
+    );
+}

@@ -23,11 +23,12 @@ pub fn shuffled<T>(items: impl IntoIterator<Item = T>, seed: u64) -> Vec<T> {
 
 /// Applies `operation` to the next `count` items, going round and round.
 #[inline(never)]
-fn visit<T, R>(items: &[T], cursor: &mut usize, mut count: usize, mut operation: impl FnMut(&T) -> R) {
+fn visit<T, R>(items: &[T], cursor: &mut usize, mut count: usize, operation: &mut impl FnMut(&T) -> R) {
     while count > 0 {
         let run = &items[*cursor..items.len().min(*cursor + count)];
         for item in run {
-            black_box(operation(item));
+            // By reference: moving the result would be timed too.
+            black_box(&(*operation)(item));
         }
         count -= run.len();
         *cursor = (*cursor + run.len()) % items.len();
@@ -94,7 +95,7 @@ impl Bench {
                     for (items, cursor) in &mut walks {
                         scope.spawn(move || {
                             start.wait();
-                            visit(items, cursor, count * RUN, operation);
+                            visit(items, cursor, count * RUN, &mut |item| (*operation)(item));
                         });
                     }
                 });

@@ -377,6 +377,23 @@ fn a_category_is_usable_as_dyn() {
 }
 
 #[test]
+fn async_trait_applies_to_the_implementation_too() {
+    #[category(u8)]
+    #[async_trait::async_trait]
+    trait Remote: Sync {
+        #[property(assign)]
+        fn calls(&self) -> u8;
+
+        async fn call(&self) -> u8 {
+            self.update_calls(|n| n + 1)
+        }
+    }
+
+    let host: &dyn Remote = &Arc::new(0);
+    assert_eq!(tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(host.call()), 1);
+}
+
+#[test]
 fn long_paths_aliases_and_function_types_mean_what_they_say() {
     type Handle = ::std::sync::Arc<str>;
     type Maybe<T> = ::core::option::Option<T>;

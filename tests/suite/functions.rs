@@ -112,6 +112,15 @@ fn an_object_moves_clones_and_releases_at_once() {
 }
 
 #[test]
+fn a_category_reaches_an_object_through_a_shared_pointer() {
+    let (census, shared) = (Census::default(), Arc::new(Object::new("a".to_owned())));
+    shared.clone().set_note(Some(census.value(1)));
+    assert_eq!((describe(&*shared), Arc::weak_count(&shared)), (names(&["note"]), 0));
+    drop(shared);
+    assert_eq!(census.alive(), 0);
+}
+
+#[test]
 fn an_object_compares_and_prints_as_its_value() {
     let (mut one, two) = (Object::<i32>::default(), Object::from(2));
     *one.as_mut() += 1;

@@ -94,6 +94,7 @@ impl<'c, 'a: 'c, H: Site, C: Category> Access<'_, 'c, 'a, H, C> {
     }
 
     /// Runs `write` on attached cells. If a destructor panics in the sweep, that resumes afterwards.
+    #[cold]
     #[inline(never)]
     fn attached<R>(self, write: impl FnOnce(&'c C::Cells<'a>) -> R) -> R {
         let mut fault = Fault::default();
@@ -119,16 +120,21 @@ impl<'c, 'a: 'c, H: Site, C: Category> Access<'_, 'c, 'a, H, C> {
         }
     }
 
-    /// The stored value, if there is one.
+    /// The stored value, or else what `unset` returns.
     #[inline(always)]
-    pub(super) fn peek<P: Property<Category = C>>(self) -> Option<P::Value<'a>> {
-        P::cell(self.find()?).get()
+    pub(super) fn stored_or<P: Property<Category = C>>(
+        self,
+        unset: impl FnOnce() -> P::Value<'a>,
+    ) -> P::Value<'a> {
+        match self.find().and_then(|cells| P::cell(cells).read()) {
+            Some(reading) => reading.into_value(),
+            None => unset(),
+        }
     }
 
     #[inline(always)]
     pub fn get<P: Property<Category = C>>(self, initial: impl FnOnce() -> P::Value<'a>) -> P::Value<'a> {
-        let Ok(value) = self.try_get::<P, Infallible>(|| Ok(initial()));
-        value
+        self.stored_or::<P>(|| self.settle::<P>(initial()))
     }
 
     #[inline(always)]
@@ -136,14 +142,19 @@ impl<'c, 'a: 'c, H: Site, C: Category> Access<'_, 'c, 'a, H, C> {
         self,
         initial: impl FnOnce() -> Result<P::Value<'a>, E>,
     ) -> Result<P::Value<'a>, E> {
-        if let Some(value) = self.peek::<P>() {
-            return Ok(value);
+        match self.find().and_then(|cells| P::cell(cells).get()) {
+            Some(value) => Ok(value),
+            None => initial().map(|value| self.settle::<P>(value)),
         }
-        let value = initial()?;
+    }
+
+    /// Stores an initial value if it could differ next time, and returns whichever value came first.
+    #[inline(always)]
+    fn settle<P: Property<Category = C>>(self, value: P::Value<'a>) -> P::Value<'a> {
         if !matches!(P::absence(), Absence::Stored) {
-            return Ok(value);
+            return value;
         }
-        Ok(self.attached(|cells| {
+        self.attached(|cells| {
             let slot = P::cell(cells);
             loop {
                 if slot.swap_if(None, value.duplicate()).is_some() {
@@ -153,7 +164,7 @@ impl<'c, 'a: 'c, H: Site, C: Category> Access<'_, 'c, 'a, H, C> {
                     return first;
                 }
             }
-        }))
+        })
     }
 
     #[inline(always)]
@@ -161,7 +172,7 @@ impl<'c, 'a: 'c, H: Site, C: Category> Access<'_, 'c, 'a, H, C> {
         match self.find() {
             Some(cells) => Self::release(P::cell(cells).set(value)),
             None if Slot::<P>::is_blank(&value) => {}
-            None => self.attached(|cells| Self::release(P::cell(cells).set(value))),
+            None => self.attached(move |cells| Self::release(P::cell(cells).set(value))),
         }
     }
 

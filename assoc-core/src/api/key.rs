@@ -106,7 +106,7 @@ where
     where
         H: AnyHost<T> + NotAPointerToAnObject<W>,
     {
-        self.on(host).peek::<Single<V, P, T>>().flatten()
+        self.on(host).stored_or::<Single<V, P, T>>(|| None)
     }
 
     /// Releases the value.

@@ -1,13 +1,14 @@
 //! One host's map from a key's address to that category's block of cells.
 
+mod allocator;
 mod block;
 mod family;
 mod field;
 mod kind;
 mod trie;
 
+pub(crate) use allocator::{Allocator, Heap};
 pub use block::Block;
-pub(crate) use block::{Allocator, Heap};
 pub use family::KeyFamily;
 pub(crate) use field::Paste;
 pub use field::{Field, Fields};

@@ -120,7 +120,7 @@ impl Held<'_> {
     }
 
     /// Runs code that might ask for this latch again, which then panics rather than hangs.
-    #[inline]
+    #[inline(always)]
     pub(super) fn run_user_code<R>(&self, code: impl FnOnce() -> R) -> R {
         waiting::holding(self.latch.id(), code)
     }

@@ -54,6 +54,36 @@ enum Seen {
     Word(Bits),
 }
 
+/// A slot that is set: either its latch, or the bits of its word.
+pub(crate) struct Reading<'s, 'a, P: Property> {
+    slot: &'s Slot<'a, P>,
+    held: Option<Held<'s>>,
+    bits: Bits,
+}
+
+impl<'a, P: Property> Reading<'_, 'a, P> {
+    #[inline(always)]
+    fn inspect<R>(&self, look: impl FnOnce(&Stored<'a, P>) -> R) -> R {
+        match self.slot.word() {
+            // SAFETY: the latch was set, which acquired the first store to the word.
+            Some(word) => look(&unsafe { word.value(self.bits) }),
+            // SAFETY: the value is set, and the latch excludes writers.
+            None => look(unsafe { self.slot.0.get() }),
+        }
+    }
+
+    /// Builds the value in the caller's own place: moving a fresh clone stalls the processor.
+    #[inline(always)]
+    pub(crate) fn into_value(self) -> P::Value<'a> {
+        match &self.held {
+            Some(held) if <P::Value<'a>>::LOAD_RUNS_USER_CODE => {
+                held.run_user_code(|| self.inspect(Suits::load))
+            }
+            _ => self.inspect(Suits::load),
+        }
+    }
+}
+
 /// What a write leaves to be dropped.
 pub(crate) struct Displaced<'a, P: Property> {
     old: Option<Stored<'a, P>>,
@@ -109,24 +139,16 @@ impl<'a, P: Property> Slot<'a, P> {
         self.0.latch.lock::<P::Threading>(&P::NAME)
     }
 
-    /// Calls `look` on the stored value, and on the latch if that had to be locked.
+    /// The stored value, if there is one, and the right to look at it.
     #[inline(always)]
-    fn inspect<R>(&self, look: impl FnOnce(&Stored<'a, P>, Result<&Held<'_>, Bits>) -> R) -> Option<R> {
+    pub(crate) fn read(&self) -> Option<Reading<'_, 'a, P>> {
         let peek = self.0.latch.peek();
         if let Some(word) = self.word() {
-            if !peek.is_set() && (peek.is_vacant() || !self.is_set_after_write()) {
-                return None;
-            }
-            let bits = word.load();
-            // SAFETY: the latch was set, which acquired the first store to the word.
-            return Some(look(&unsafe { word.value(bits) }, Err(bits)));
+            let is_set = peek.is_set() || (!peek.is_vacant() && self.is_set_after_write());
+            return is_set.then(|| Reading { slot: self, held: None, bits: word.load() });
         }
-        if peek.is_vacant() {
-            return None;
-        }
-        let held = self.lock();
-        // SAFETY: the value is set, and the latch excludes writers.
-        held.is_set().then(|| look(unsafe { self.0.get() }, Ok(&held)))
+        let held = (!peek.is_vacant()).then(|| self.lock()).filter(Held::is_set)?;
+        Some(Reading { slot: self, held: Some(held), bits: Bits::uninit() })
     }
 
     /// Another reader may have seen the word of a write that is still under way, so wait for it.
@@ -136,27 +158,16 @@ impl<'a, P: Property> Slot<'a, P> {
     }
 
     #[inline(always)]
-    fn load(stored: &Stored<'a, P>, held: Result<&Held<'_>, Bits>) -> P::Value<'a> {
-        match held {
-            Ok(held) if <P::Value<'a>>::LOAD_RUNS_USER_CODE => held.run_user_code(|| Suits::load(stored)),
-            _ => Suits::load(stored),
-        }
+    pub(crate) fn get(&self) -> Option<P::Value<'a>> {
+        self.read().map(Reading::into_value)
     }
 
     #[inline(always)]
-    pub(crate) fn get(&self) -> Option<P::Value<'a>> {
-        self.inspect(Self::load)
-    }
-
-    #[inline]
     pub(crate) fn get_stamped(&self) -> Option<(P::Value<'a>, Stamp)> {
-        self.inspect(|stored, held| {
-            let seen = match held {
-                Ok(held) => Seen::Version(held.version()),
-                Err(bits) => Seen::Word(bits),
-            };
-            (Self::load(stored, held), Stamp(seen))
-        })
+        let reading = self.read()?;
+        let seen =
+            reading.held.as_ref().map_or(Seen::Word(reading.bits), |held| Seen::Version(held.version()));
+        Some((reading.into_value(), Stamp(seen)))
     }
 
     #[inline]
@@ -173,7 +184,7 @@ impl<'a, P: Property> Slot<'a, P> {
     }
 
     pub(crate) fn owned_host(&self) -> Option<usize> {
-        self.inspect(|stored, _| P::Value::owned_host(stored)).flatten()
+        self.read()?.inspect(P::Value::owned_host)
     }
 
     /// Like `swap`, but the old value need not be among what it returns.
@@ -198,7 +209,7 @@ impl<'a, P: Property> Slot<'a, P> {
     }
 
     /// Writes only if the slot is as a read found it: stamped, or unset for `None`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn swap_if(&self, expected: Option<Stamp>, value: P::Value<'a>) -> Option<Displaced<'a, P>> {
         let (new, spare) = Self::lower(value);
         let old = match (expected, self.word()) {
@@ -230,7 +241,7 @@ impl<'a, P: Property> Slot<'a, P> {
         if held.as_ref().is_some_and(|held| !held.is_set()) {
             return None;
         }
-        // SAFETY: a stamp's bits were read from a set word of this property, in `inspect`.
+        // SAFETY: a stamp's bits were read from a set word of this property, in `read`.
         let old = || unsafe { word.value(bits) };
         let is_set = new.is_some();
         word.swap_if(bits, new.unwrap_or_else(old)).then_some(())?;

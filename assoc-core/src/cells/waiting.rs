@@ -42,7 +42,7 @@ struct Blocked {
 static BLOCKED: Mutex<Vec<Blocked>> = Mutex::new(Vec::new());
 static UNLOCKED: Condvar = Condvar::new();
 
-#[inline]
+#[inline(always)]
 pub(super) fn holding<R>(latch: usize, code: impl FnOnce() -> R) -> R {
     let frame = Frame { latch, outer: INNERMOST.with(Cell::get) };
     INNERMOST.with(|innermost| innermost.set(&frame));

@@ -8,8 +8,8 @@ use std::collections::HashMap;
 
 use foldhash::fast::FixedState;
 
+use super::queue::Queue;
 use super::reaper::{BATCH, Reaper};
-use super::sweep::Queue;
 use super::{Record, Table};
 use crate::release::Fault;
 

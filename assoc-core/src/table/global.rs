@@ -6,8 +6,8 @@ use std::cell::Cell;
 use std::iter;
 use std::mem::ManuallyDrop;
 
+use super::queue::{CHECKS, Queue};
 use super::reaper::Reaper;
-use super::sweep::Queue;
 use super::{Busy, Pin, Record, Table};
 use crate::associations::{Heap, Kind};
 use crate::pointer::Pointer;
@@ -77,7 +77,7 @@ fn adopt_rc(record: Record, fault: &mut Fault) -> Record {
 
 fn step_rc_queue(reaper: &mut Reaper<'_, SHARDS>) {
     let now = RC_CLOCK.with(|clock| clock.replace(clock.get() + 1));
-    RC_QUEUE.with(|queue| queue.own_step(now, reaper));
+    RC_QUEUE.with(|queue| queue.step(now, CHECKS, reaper));
 }
 
 /// Collects every `Arc` host, and this thread's `Rc` hosts.

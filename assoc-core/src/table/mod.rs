@@ -1,4 +1,4 @@
-//! From a host's address to its associations, and the sweep that releases those of dead hosts.
+//! From a host's number to its associations, and the sweep that releases those of dead hosts.
 
 mod arena;
 mod barrier;
@@ -8,6 +8,7 @@ mod generations;
 pub(crate) mod global;
 mod index;
 mod map;
+mod queue;
 mod reaper;
 mod record;
 mod sweep;

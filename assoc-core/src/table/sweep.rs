@@ -1,27 +1,21 @@
 //! A map whose hosts may die at any time, and the incremental sweep that notices.
 //!
-//! Each thread queues its new hosts on one of several stripes. After every [`STEP`] of them it takes
+//! Each thread queues its new hosts on one of several stripes. After every few of them it takes
 //! one step on that stripe and one on another, in rotation, so idle threads' hosts are swept too.
 
 use std::cell::Cell;
-use std::mem;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use crossbeam_utils::CachePadded;
-use parking_lot::Mutex;
-use spin::mutex::SpinMutex;
-use spin::relax::Yield;
 
-use super::generations::{Cohort, Generations, MAX_CHECKS, STEP};
+use super::generations::MAX_CHECKS;
+use super::queue::{CHECKS, Queue};
 use super::reaper::Reaper;
 use super::{Map, Record};
 use crate::associations::Heap;
 use crate::release::Fault;
 use crate::sync::{array_of, const_fn, per_thread};
-
-/// Twice what a generation needs to check a step's worth of hosts in two passes.
-const CHECKS: usize = 4 * STEP;
 
 /// How many threads have been given a stripe.
 static THREADS: AtomicUsize = AtomicUsize::new(0);
@@ -39,46 +33,6 @@ fn thread_number() -> usize {
             new
         })
     })
-}
-
-/// Hosts that wait to be checked.
-pub(crate) struct Queue {
-    /// Held for one push or one swap, and rarely by two threads, so it need not be able to sleep.
-    newborn: SpinMutex<Cohort, Yield>,
-    /// Whoever holds this has the turn to sweep. Only `collect` ever waits for it.
-    pub(super) generations: Mutex<Generations>,
-}
-
-impl Queue {
-    pub(super) const fn new() -> Self {
-        Self { newborn: SpinMutex::new(Vec::new()), generations: Mutex::new(Generations::new()) }
-    }
-
-    /// Returns whether a step is owed.
-    #[inline]
-    pub(super) fn push(&self, record: Record) -> bool {
-        let mut newborn = self.newborn.lock();
-        newborn.push(Some(record));
-        newborn.len() >= STEP
-    }
-
-    /// Does nothing if another thread has the turn.
-    fn step<const SHARDS: usize>(&self, now: u64, checks: usize, reaper: &mut Reaper<'_, SHARDS>) {
-        if let Some(mut generations) = self.generations.try_lock() {
-            generations.step(now, checks, |empty| mem::swap(empty, &mut self.newborn.lock()), reaper);
-        }
-    }
-
-    /// Takes out every host with its age, roughly oldest first. `generations` are this queue's.
-    pub(super) fn drain(&self, generations: &mut Generations) -> impl Iterator<Item = (usize, Record)> {
-        let newborn = mem::take(&mut *self.newborn.lock());
-        generations.drain().chain(newborn.into_iter().flatten().map(|record| (0, record)))
-    }
-
-    /// A step on a queue that the current thread fills.
-    pub(super) fn own_step<const SHARDS: usize>(&self, now: u64, reaper: &mut Reaper<'_, SHARDS>) {
-        self.step(now, CHECKS, reaper);
-    }
 }
 
 /// Owns its records, whose tethers and values any thread that can reach the table may drop.
@@ -132,7 +86,7 @@ impl<const SHARDS: usize, const STRIPES: usize> Table<SHARDS, STRIPES> {
         let Some(mut reaper) = Reaper::start(&self.map, fault) else { return };
         let now = self.clock.fetch_add(1, Relaxed);
         let own = self.own_stripe();
-        own.own_step(now, &mut reaper);
+        own.step(now, CHECKS, &mut reaper);
         let stripes = THREADS.load(Relaxed).clamp(1, STRIPES);
         let other: &Queue = &self.stripes[now as usize % stripes];
         if !std::ptr::eq(own, other) {
