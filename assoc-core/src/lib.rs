@@ -32,6 +32,7 @@ mod api;
 mod associations;
 #[expect(missing_docs, missing_debug_implementations, reason = "public only for the macro's output")]
 mod cells;
+mod hint;
 mod hosts;
 #[cfg(all(test, assoc_loom))]
 mod models;

@@ -40,15 +40,19 @@ const COUNTS: usize = 2 * size_of::<usize>();
 
 /// An allocation's identity, for as long as it is allocated.
 ///
-/// It is the address divided by the largest power of two that the allocation covers, with that
-/// exponent in the bits that this frees. Two allocations of one exponent are at least that far
+/// It is the counts' address divided by the largest power of two that the allocation covers, with
+/// that exponent in the bits that this frees. Two allocations of one exponent are at least that far
 /// apart, so their numbers differ; and neighbours have nearby numbers, whatever their size. Every
 /// handle to an allocation sees the same address and size, through any coercion.
 #[inline(always)]
 fn number(address: usize, size: usize) -> usize {
     const SMALLEST: u32 = COUNTS.ilog2();
-    let excess = ((size + COUNTS).ilog2() - SMALLEST).min((1 << SMALLEST) - 1);
-    address >> (SMALLEST + excess) | (excess as usize) << (usize::BITS - SMALLEST)
+    const LARGEST: u32 = SMALLEST + (1 << SMALLEST) - 1;
+    // A float's exponent is the logarithm. `ilog2` is microcoded on some x86 processors, where it
+    // also waits for the last use of its register, and so for the previous lookup's cache misses.
+    let covered = (size + COUNTS).min(1 << LARGEST) as i32 as f32;
+    let excess = (covered.to_bits() >> 23) - 127 - SMALLEST;
+    address.wrapping_sub(COUNTS) >> (SMALLEST + excess) | (excess as usize) << (usize::BITS - SMALLEST)
 }
 
 /// ThreadSanitizer ignores fences, so it is told of the one that follows a look at a strong count.
@@ -109,3 +113,40 @@ macro_rules! pointer {
 
 pointer!(Arc, sync, Atomic);
 pointer!(Rc, rc, Nonatomic);
+
+#[cfg(all(test, not(assoc_loom)))]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    /// Allocations that could be live together, laid end to end as tightly as any allocator might.
+    #[test]
+    fn packed_allocations_of_any_sizes_have_distinct_numbers() {
+        let sizes =
+            (0..26).flat_map(|bits| [0, 1, 2].map(|near| ((COUNTS << bits) + near).max(COUNTS + 1) - 1));
+        let (mut next, mut numbers) = (COUNTS, HashSet::new());
+        for whole in sizes.take_while(|&whole| whole < usize::MAX / 256) {
+            for _ in 0..4 {
+                assert!(numbers.insert(number(next + COUNTS, whole - COUNTS)), "{whole} bytes at {next}");
+                next += whole;
+            }
+        }
+    }
+
+    #[test]
+    fn packed_neighbours_have_neighbouring_numbers() {
+        for whole in (0..8).map(|bits| COUNTS << bits) {
+            let at = |position: usize| number(position * whole + COUNTS, whole - COUNTS);
+            assert_eq!(at(8), at(7) + 1);
+        }
+    }
+
+    #[test]
+    fn size_classes_never_share_a_number_and_the_last_takes_every_larger_size() {
+        let classes = (0..COUNTS).map(|bits| (COUNTS << bits) - COUNTS);
+        let numbers: HashSet<usize> = classes.map(|size| number(COUNTS, size)).collect();
+        assert_eq!(numbers.len(), COUNTS);
+        assert_eq!(number(COUNTS, usize::MAX / 2), *numbers.iter().max().unwrap());
+    }
+}

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 
 use crate::associations::{Block, CategoryKey, Kind};
 use crate::cells::{Absence, Category, Displaced, LentProperty, Property, Slot, Suits};
+use crate::hint::{out_of_line, rarely};
 use crate::hosts::{AnyHost, Flavor, Handle, Site, Unscoped, View};
 use crate::release::{Fault, release};
 use crate::threading::Admits;
@@ -94,13 +95,16 @@ impl<'c, 'a: 'c, H: Site, C: Category> Access<'_, 'c, 'a, H, C> {
     }
 
     /// Runs `write` on attached cells. If a destructor panics in the sweep, that resumes afterwards.
-    #[cold]
-    #[inline(never)]
+    #[inline(always)]
     fn attached<R>(self, write: impl FnOnce(&'c C::Cells<'a>) -> R) -> R {
-        let mut fault = Fault::default();
-        let result = write(self.attach(&mut fault));
-        drop(fault);
-        result
+        let Self { host, kind, attach, cells } = self;
+        // Field by field: passed whole, `self` would be written to the stack on the fast path too.
+        out_of_line(move || {
+            let mut fault = Fault::default();
+            let result = write(Self { host, kind, attach, cells }.attach(&mut fault));
+            drop(fault);
+            result
+        })
     }
 
     #[inline(always)]
@@ -128,7 +132,10 @@ impl<'c, 'a: 'c, H: Site, C: Category> Access<'_, 'c, 'a, H, C> {
     ) -> P::Value<'a> {
         match self.find().and_then(|cells| P::cell(cells).read()) {
             Some(reading) => reading.into_value(),
-            None => unset(),
+            None => {
+                rarely();
+                unset()
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use std::panic::Location;
 use super::Access;
 use super::single::{ByValue, Single, Writable};
 use crate::associations::{CategoryKey, Fields, Label};
-use crate::cells::{Suits, policy};
+use crate::cells::{Contents, Suits, policy};
 use crate::hosts::{AnyHost, NotAPointerToAnObject};
 use crate::threading::{Atomic, Sendable, Shareable, Threading};
 
@@ -190,7 +190,7 @@ where
 
 impl<V: 'static, T: Threading> Key<V, policy::Cached, T>
 where
-    Option<V>: Suits<policy::Cached> + Sendable<T>,
+    Option<V>: Suits<Contents<policy::Cached>> + Sendable<T>,
 {
     /// Reads the value, computing it if it is unset. Threads that race may each run `init`, and all
     /// get the first value stored.

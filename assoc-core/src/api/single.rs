@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use crate::associations::{Field, Fields};
-use crate::cells::{Absence, AssignSome, Category, LentProperty, Once, Property, Slot, Suits, policy};
+use crate::cells::{Absence, Category, Contents, LentProperty, Once, Property, Slot, Suits, policy};
 use crate::threading::{Nonatomic, Sendable, Shareable, Threading};
 
 /// Both the category and its property.
@@ -27,7 +27,7 @@ pub trait ByValue: 'static {
 pub trait Writable: ByValue {}
 
 impl ByValue for policy::Cached {
-    type Storage = Self;
+    type Storage = Contents<Self>;
 }
 
 macro_rules! writable {
@@ -40,7 +40,7 @@ macro_rules! writable {
     )*};
 }
 
-writable!(Assign: AssignSome, Weak: Self, Retain: Self, Copy: Self);
+writable!(Assign: Contents<Self>, Weak: Self, Retain: Self, Copy: Contents<Self>);
 
 impl<V: 'static, P: ByValue, T: Threading> Category for Single<V, P, T>
 where

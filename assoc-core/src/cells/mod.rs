@@ -16,4 +16,4 @@ pub use declaration::{Category, Lend, LentProperty, Outcome, Property};
 pub use once::Once;
 pub(crate) use slot::Displaced;
 pub use slot::Slot;
-pub use suits::{AssignSome, Suits};
+pub use suits::{Contents, Suits};

@@ -14,6 +14,7 @@ use super::storage::{Bits, Storage};
 use super::suits::Unlatched;
 use super::word::Word;
 use super::{Absence, Property, Suits};
+use crate::hint::rarely;
 use crate::threading::Atomic;
 
 type Stored<'a, P> = <<P as Property>::Value<'a> as Suits<<P as Property>::Policy>>::Stored;
@@ -131,7 +132,12 @@ impl<'a, P: Property> Slot<'a, P> {
     /// The word, if a write may go straight to it.
     #[inline(always)]
     fn writable_word(&self) -> Option<Word<'_, Stored<'a, P>>> {
-        self.word().filter(|_| Self::unlatched() == Unlatched::ReadsAndWrites && self.is_set())
+        let word = self.word().filter(|_| Self::unlatched() == Unlatched::ReadsAndWrites)?;
+        if !self.is_set() {
+            rarely();
+            return None;
+        }
+        Some(word)
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 //! What a policy asks of a type is a trait on the policy, not on the type: only then does the
 //! compiler show that trait's message, rather than a general one about [`Suits`].
 
+use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -25,9 +26,9 @@ pub enum Unlatched {
 /// - `Stored` is `Send` if `Self` is, and borrows nothing that `Self` does not.
 /// - `unlatched` always gives one answer, which is `Nothing` unless `Stored` is `Copy`.
 #[diagnostic::on_unimplemented(
-    message = "`assign` needs a `Copy` type, and the value in `{Self}` is not one",
-    label = "not `Copy`",
-    note = "use `policy::Copy` for a `Clone` type, or `policy::Retain` to share an `Arc` or `Rc`"
+    message = "this key's policy cannot store the value in `{Self}`",
+    label = "`policy::Assign` needs a `Copy` type, and `policy::Copy` or `policy::Cached` a `Clone` one",
+    note = "use `policy::Copy` for a `Clone` type, or `policy::Retain` to share any type in an `Arc` or `Rc`"
 )]
 pub unsafe trait Suits<Policy>: Sized {
     type Stored;
@@ -110,40 +111,50 @@ where
     }
 }
 
-/// `assign` for a `Key`, whose `None` is never stored: so an `Option<u64>` still fits a word.
-pub enum AssignSome {}
+/// A policy for a `Key`, whose `None` is never stored: so an `Option<u64>` still fits a word.
+pub struct Contents<Policy>(PhantomData<Policy>);
 
-// SAFETY: stores the `Copy` contents of the `Option`.
-#[diagnostic::do_not_recommend]
-unsafe impl<T: Copy> Suits<AssignSome> for Option<T> {
-    type Stored = T;
+/// One implementation for all policies would be quoted in errors about other `Option`s.
+macro_rules! contents {
+    ($($policy:ty),*) => {$(
+        // SAFETY: stores what the contents would store.
+        #[diagnostic::do_not_recommend]
+        unsafe impl<T: Suits<$policy>> Suits<Contents<$policy>> for Option<T> {
+            type Stored = T::Stored;
+            const LOAD_RUNS_USER_CODE: bool = T::LOAD_RUNS_USER_CODE;
+            const DERIVED: bool = T::DERIVED;
 
-    #[inline]
-    fn store(self) -> (T, Option<Self>) {
-        (self.expect("writing `None` unsets a key"), None)
-    }
+            #[inline]
+            fn store(self) -> (T::Stored, Option<Self>) {
+                let (stored, spare) = self.expect("writing `None` unsets a key").store();
+                (stored, spare.map(Some))
+            }
 
-    #[inline]
-    fn load(stored: &T) -> Self {
-        Some(*stored)
-    }
+            #[inline]
+            fn load(stored: &T::Stored) -> Self {
+                Some(T::load(stored))
+            }
 
-    #[inline]
-    fn unstore(stored: T) -> Self {
-        Some(stored)
-    }
+            #[inline]
+            fn unstore(stored: T::Stored) -> Self {
+                Some(T::unstore(stored))
+            }
 
-    #[inline]
-    fn duplicate(&self) -> Self {
-        *self
-    }
+            #[inline]
+            fn duplicate(&self) -> Self {
+                self.as_ref().map(T::duplicate)
+            }
 
-    /// An unlatched write could be lost to a `replace(None)` that did not return it.
-    #[inline(always)]
-    fn unlatched() -> Unlatched {
-        Unlatched::Reads
-    }
+            /// An unlatched write could be lost to a `replace(None)` that did not return it.
+            #[inline(always)]
+            fn unlatched() -> Unlatched {
+                if T::unlatched() == Unlatched::Nothing { Unlatched::Nothing } else { Unlatched::Reads }
+            }
+        }
+    )*};
 }
+
+contents!(policy::Assign, policy::Copy, policy::Cached);
 
 #[diagnostic::on_unimplemented(
     message = "a read clones this property's value, but `{T}` is not `Clone`",

@@ -31,12 +31,20 @@ impl Arena {
         }
     }
 
-    #[cold]
-    fn add_chunk(&self, first: Layout) {
-        let size = (self.total.get() / 8).clamp(MIN_CHUNK, MAX_CHUNK).max(first.size());
-        let layout = Layout::from_size_align(size, first.align()).expect("as large as `first`, or small");
+    /// A chunk of exactly this layout, which wastes nothing of the current one. The size is not zero.
+    pub(super) fn allocate_apart(&self, layout: Layout) -> NonNull<u8> {
         let chunk = Heap.allocate(layout);
         self.chunks.borrow_mut().push((chunk, layout));
+        chunk
+    }
+
+    /// Has room for a whole number of `first`, since what follows is usually alike.
+    #[cold]
+    fn add_chunk(&self, first: Layout) {
+        let count = (self.total.get() / 8).clamp(MIN_CHUNK, MAX_CHUNK) / first.size();
+        let size = count.max(1) * first.size();
+        let layout = Layout::from_size_align(size, first.align()).expect("as large as `first`, or small");
+        let chunk = self.allocate_apart(layout);
         self.next.set(chunk.as_ptr());
         self.left.set(size);
         self.total.set(self.total.get() + size);
@@ -68,7 +76,7 @@ unsafe impl Allocator for Arena {
 impl Drop for Arena {
     fn drop(&mut self) {
         for &(chunk, layout) in self.chunks.get_mut().iter() {
-            // SAFETY: allocated in `add_chunk`.
+            // SAFETY: allocated in `allocate_apart`.
             unsafe { Heap.free(chunk, layout) };
         }
     }

@@ -5,10 +5,11 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::OnceLock;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::arena::Arena;
-use super::index::{Index, Page};
+use super::directory::Page;
+use super::index::Index;
 use super::record::ErasedType;
 use super::{Lent, Record};
 use crate::associations::Kind;
@@ -45,7 +46,7 @@ impl Records {
 
     /// # Safety
     ///
-    /// The index is the one that goes with these records.
+    /// These are the records of the host's shard of that index.
     #[inline]
     unsafe fn find_or_insert<T, const STATIC: bool, const SHARDS: usize>(
         &mut self,
@@ -54,13 +55,13 @@ impl Records {
         kind: &'static Kind,
     ) -> Record {
         let (number, class) = (number(host), ErasedType::of::<Lent<T>>());
-        index.get(number, class).unwrap_or_else(|| {
+        let new = || {
             let record = Record::new::<_, STATIC>(Lent(host), number, kind, &self.arena);
             self.oldest_first.push(record);
-            // SAFETY: `&mut self` is the index's lock, and the number has no entry.
-            unsafe { index.insert(number, class, record) };
             record
-        })
+        };
+        // SAFETY: `&mut self` is the index's lock.
+        unsafe { index.get_or_insert(number, class, new) }
     }
 }
 
@@ -96,7 +97,7 @@ impl BorrowedHosts for LocalMap {
 
     #[inline]
     fn find_or_insert<T, const STATIC: bool>(&self, host: NonNull<T>, kind: &'static Kind) -> Record {
-        // SAFETY: they go together.
+        // SAFETY: there is only one shard.
         unsafe { self.records.borrow_mut().find_or_insert::<T, STATIC, 1>(&self.index, host, kind) }
     }
 
@@ -107,41 +108,45 @@ impl BorrowedHosts for LocalMap {
 
 /// For many threads. It allocates nothing while it is empty.
 #[derive(Default)]
-pub struct SharedMap(OnceLock<Box<[Shard; SCOPE_SHARDS]>>);
+pub struct SharedMap(OnceLock<Box<Shards>>);
 
-struct Shard {
+struct Shards {
     index: Index<ErasedType, SCOPE_SHARDS>,
-    records: Mutex<Records>,
+    records: [Mutex<Records>; SCOPE_SHARDS],
 }
 
-impl Default for Shard {
-    fn default() -> Self {
-        Self { index: Index::new(), records: Mutex::new(Records::new()) }
+impl Shards {
+    fn new() -> Box<Self> {
+        Box::new(Self { index: Index::new(), records: [const { Mutex::new(Records::new()) }; SCOPE_SHARDS] })
+    }
+
+    #[inline]
+    fn lock(&self, number: usize) -> MutexGuard<'_, Records> {
+        self.records[Page::<SCOPE_SHARDS>::of(number).shard()].lock()
     }
 }
 
 impl BorrowedHosts for SharedMap {
     #[inline(always)]
     fn find<T>(&self, host: NonNull<T>) -> Option<Record> {
-        let shard = &self.0.get()?[Page::<SCOPE_SHARDS>::of(number(host)).shard()];
-        shard.index.find(number(host), ErasedType::of::<Lent<T>>(), |number, class| {
-            let _records = shard.records.lock();
-            shard.index.get(number, class)
+        let shards = self.0.get()?;
+        shards.index.find(number(host), ErasedType::of::<Lent<T>>(), |number, class| {
+            let _records = shards.lock(number);
+            shards.index.get(number, class)
         })
     }
 
     #[inline]
     fn find_or_insert<T, const STATIC: bool>(&self, host: NonNull<T>, kind: &'static Kind) -> Record {
-        let shard = &self.0.get_or_init(Box::default)[Page::<SCOPE_SHARDS>::of(number(host)).shard()];
-        // SAFETY: they go together.
-        unsafe { shard.records.lock().find_or_insert::<T, STATIC, SCOPE_SHARDS>(&shard.index, host, kind) }
+        let shards = self.0.get_or_init(Shards::new);
+        // SAFETY: these are the records of the host's shard.
+        unsafe {
+            shards.lock(number(host)).find_or_insert::<T, STATIC, SCOPE_SHARDS>(&shards.index, host, kind)
+        }
     }
 
     fn for_each_shard(&self, mut visit: impl FnMut(&[Record])) {
-        self.0
-            .get()
-            .iter()
-            .flat_map(|shards| shards.iter())
-            .for_each(|shard| visit(&shard.records.lock().oldest_first));
+        let shards = self.0.get().into_iter().flat_map(|shards| &shards.records);
+        shards.for_each(|records| visit(&records.lock().oldest_first));
     }
 }

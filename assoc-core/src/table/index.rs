@@ -1,4 +1,4 @@
-//! One shard of the read index: a radix map from a host's number to its record, read without a lock.
+//! The read index: a sharded radix map from a host's number to its record, read without a lock.
 //!
 //! Neighbouring numbers share a *leaf*, an array in which each has a slot of its own, so a lookup
 //! compares no keys in it. A small chained hash table, the *directory*, finds the leaf. Nothing is
@@ -10,52 +10,24 @@
 //! Orderings: whatever leads a reader to a record is stored with release and loaded with acquire.
 //! Recycling a leaf and growing the directory are under a sequence lock: a reader that saw any of
 //! their stores also sees `begun` ahead of the `ended` that it started with, and does not trust what
-//! it read.
+//! it read. Only an empty bucket needs no such check, because a directory is full before it is used.
 
 use std::alloc::Layout;
+use std::iter;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::Record;
 use super::arena::Arena;
-use crate::associations::{Allocator, Kind, SPREAD};
+use super::directory::{Directory, Page, SLOTS};
+use crate::associations::{Allocator, Kind};
+use crate::hint::rarely;
 use crate::sync::{AtomicPtr, AtomicUsize, UnsafeCell, array_of, const_fn};
 
-/// More would make a lone host costly, and fewer would make the directory miss the cache.
-pub(super) const SLOTS: usize = if cfg!(assoc_loom) { 2 } else { 64 };
 /// Readers give up after this many leaves. It also ends a walk that a writer has led in a circle.
 const MAX_CHAIN: usize = 8;
 /// At this load, a run of neighbouring leaves has no collisions.
 const BUCKETS_PER_LEAF: usize = if cfg!(assoc_loom) { 1 } else { 3 };
-
-/// The index cannot tell: a chain is long, or is being changed.
-struct Unsure;
-
-/// Which leaf, of which of `SHARDS` shards, has a number's slot.
-#[derive(Clone, Copy)]
-pub(super) struct Page<const SHARDS: usize>(usize);
-
-impl<const SHARDS: usize> Page<SHARDS> {
-    #[inline(always)]
-    pub(super) fn of(number: usize) -> Self {
-        Self(number / SLOTS)
-    }
-
-    #[inline(always)]
-    fn hash(self) -> usize {
-        self.0.wrapping_mul(SPREAD)
-    }
-
-    #[inline(always)]
-    pub(super) fn shard(self) -> usize {
-        self.hash().checked_shr(usize::BITS - SHARDS.ilog2()).unwrap_or(0)
-    }
-
-    #[inline(always)]
-    fn bucket(self, shift: usize) -> usize {
-        self.hash() << SHARDS.ilog2() >> shift
-    }
-}
 
 type Link<C> = AtomicPtr<Leaf<C>>;
 
@@ -69,6 +41,18 @@ struct Leaf<C> {
     slots: [AtomicPtr<*const Kind>; SLOTS],
 }
 
+impl<C: PartialEq> Leaf<C> {
+    #[inline(always)]
+    fn is<const SHARDS: usize>(&self, page: Page<SHARDS>, class: C) -> bool {
+        self.page.load(Acquire) == page.0 && self.class == class
+    }
+
+    #[inline(always)]
+    fn record(&self, number: usize) -> Option<Record> {
+        Record::from_ptr(self.slots[number % SLOTS].load(Acquire))
+    }
+}
+
 #[derive(Default)]
 struct Usage {
     entries: u16,
@@ -77,24 +61,23 @@ struct Usage {
 
 /// What only the holder of the lock sees.
 struct Owned<C> {
-    /// Allocated one by one, leaves would lie among the hosts, spread them out, and so need more leaves.
+    /// Has the leaves and every directory. Allocated one by one, leaves would lie among the hosts,
+    /// spread them out, and so need more leaves.
     arena: Arena,
     leaves: Vec<NonNull<Leaf<C>>>,
     /// Leaves that have been empty. They stay in the directory until they are needed elsewhere.
     idle: Vec<NonNull<Leaf<C>>>,
-    /// The last is current. Readers may still be in the others.
-    directories: Vec<NonNull<[Link<C>]>>,
 }
 
-/// Its owner supplies a lock, which every `unsafe` method here requires.
+/// Its owner supplies a lock for each shard. "The lock" below is that of the number's shard.
+///
+/// Each field is an array with a place for each shard, which a reader can address in one instruction.
 #[repr(C)]
 pub(super) struct Index<C, const SHARDS: usize> {
-    ended: AtomicUsize,
-    /// Stored after the directory and loaded before it, so it is never too small for it.
-    shift: AtomicUsize,
-    directory: AtomicPtr<Link<C>>,
-    begun: AtomicUsize,
-    owned: UnsafeCell<Owned<C>>,
+    directories: [AtomicPtr<Link<C>>; SHARDS],
+    ended: [AtomicUsize; SHARDS],
+    begun: [AtomicUsize; SHARDS],
+    owned: [UnsafeCell<Option<Box<Owned<C>>>>; SHARDS],
 }
 
 // SAFETY: it owns its leaves, and holds records only as pointers.
@@ -106,25 +89,18 @@ impl<C: Copy + PartialEq, const SHARDS: usize> Index<C, SHARDS> {
     const_fn! {
         pub(super) fn new() -> Self {
             Self {
-                ended: AtomicUsize::new(0),
-                shift: AtomicUsize::new(0),
-                directory: AtomicPtr::new(ptr::null_mut()),
-                begun: AtomicUsize::new(0),
-                owned: UnsafeCell::new(Owned {
-                    arena: Arena::new(),
-                    leaves: Vec::new(),
-                    idle: Vec::new(),
-                    directories: Vec::new(),
-                }),
+                directories: array_of![AtomicPtr::new(ptr::null_mut()); SHARDS],
+                ended: array_of![AtomicUsize::new(0); SHARDS],
+                begun: array_of![AtomicUsize::new(0); SHARDS],
+                owned: array_of![UnsafeCell::new(None); SHARDS],
             }
         }
     }
 
     #[inline(always)]
-    fn bucket(&self, page: Page<SHARDS>) -> Option<&Link<C>> {
-        let shift = self.shift.load(Acquire);
-        // SAFETY: the directory has at least `1 << (BITS - shift)` buckets, and lives as long as `self`.
-        (shift != 0).then(|| unsafe { &*self.directory.load(Acquire).add(page.bucket(shift)) })
+    fn directory(&self, page: Page<SHARDS>) -> Option<Directory<'_, Leaf<C>>> {
+        // SAFETY: only `grow` stores here, and its directories live as long as `self`.
+        unsafe { Directory::from_word(self.directories[page.shard()].load(Acquire)) }
     }
 
     #[inline(always)]
@@ -133,25 +109,17 @@ impl<C: Copy + PartialEq, const SHARDS: usize> Index<C, SHARDS> {
         unsafe { link.load(Acquire).as_ref() }
     }
 
-    /// The page's leaf, if it is among the first `limit` of its chain; unless the chain is longer.
+    /// The leaves of the page's bucket. Without the lock, all but the first may be wrong or endless.
     #[inline(always)]
-    fn leaf(&self, page: Page<SHARDS>, class: C, limit: usize) -> Result<Option<&Leaf<C>>, Unsure> {
-        let Some(mut link) = self.bucket(page) else { return Ok(None) };
-        for _ in 0..limit {
-            match Self::follow(link) {
-                Some(leaf) if leaf.page.load(Acquire) != page.0 || leaf.class != class => link = &leaf.next,
-                leaf => return Ok(leaf),
-            }
-        }
-        Err(Unsure)
+    fn chain(&self, page: Page<SHARDS>) -> impl Iterator<Item = &Leaf<C>> {
+        let mut link = self.directory(page).map(|directory| directory.bucket(page));
+        iter::from_fn(move || Self::follow(link?).inspect(|leaf| link = Some(&leaf.next)))
     }
 
+    /// The caller holds the lock.
     #[inline(always)]
-    fn lookup(&self, number: usize, class: C, limit: usize) -> Result<Option<Record>, Unsure> {
-        let ended = self.ended.load(Acquire);
-        let leaf = self.leaf(Page::of(number), class, limit)?;
-        let record = leaf.and_then(|leaf| Record::from_ptr(leaf.slots[number % SLOTS].load(Acquire)));
-        if self.begun.load(Relaxed) == ended { Ok(record) } else { Err(Unsure) }
+    fn leaf(&self, page: Page<SHARDS>, class: C) -> Option<&Leaf<C>> {
+        self.chain(page).find(|leaf| leaf.is(page, class))
     }
 
     /// Takes no lock. If the index cannot tell, `authority` answers.
@@ -164,7 +132,24 @@ impl<C: Copy + PartialEq, const SHARDS: usize> Index<C, SHARDS> {
         class: C,
         authority: impl FnOnce(usize, C) -> Option<Record>,
     ) -> Option<Record> {
-        self.lookup(number, class, 1).unwrap_or_else(|Unsure| self.find_slowly(number, class, authority))
+        let page = Page::of(number);
+        let ended = self.ended[page.shard()].load(Acquire);
+        let Some(leaf) = self.chain(page).next() else {
+            rarely();
+            return None;
+        };
+        if leaf.is(page, class) {
+            let record = leaf.record(number);
+            if self.is_unchanged_since(page, ended) {
+                return record;
+            }
+        }
+        self.find_slowly(number, class, authority)
+    }
+
+    #[inline(always)]
+    fn is_unchanged_since(&self, page: Page<SHARDS>, ended: usize) -> bool {
+        self.begun[page.shard()].load(Relaxed) == ended
     }
 
     #[cold]
@@ -175,55 +160,76 @@ impl<C: Copy + PartialEq, const SHARDS: usize> Index<C, SHARDS> {
         class: C,
         authority: impl FnOnce(usize, C) -> Option<Record>,
     ) -> Option<Record> {
-        self.lookup(number, class, MAX_CHAIN).unwrap_or_else(|Unsure| authority(number, class))
+        let page = Page::of(number);
+        let ended = self.ended[page.shard()].load(Acquire);
+        let mut chain = self.chain(page);
+        let leaf = chain.by_ref().take(MAX_CHAIN).find(|leaf| leaf.is(page, class));
+        let record = leaf.and_then(|leaf| leaf.record(number));
+        let is_sure = (leaf.is_some() || chain.next().is_none()) && self.is_unchanged_since(page, ended);
+        if is_sure { record } else { authority(number, class) }
     }
 
     /// Always answers. The caller holds the lock.
-    #[inline]
     pub(super) fn get(&self, number: usize, class: C) -> Option<Record> {
-        self.lookup(number, class, usize::MAX)
-            .unwrap_or_else(|Unsure| unreachable!("the lock excludes writers"))
+        self.leaf(Page::of(number), class)?.record(number)
+    }
+
+    /// The number's record, which is `new()` if it had none.
+    ///
+    /// # Safety
+    ///
+    /// The caller holds the lock.
+    #[inline]
+    pub(super) unsafe fn get_or_insert(
+        &self,
+        number: usize,
+        class: C,
+        new: impl FnOnce() -> Record,
+    ) -> Record {
+        let page = Page::of(number);
+        // SAFETY: passed on to the caller.
+        let leaf = self.leaf(page, class).unwrap_or_else(|| unsafe { self.add_leaf(page, class) });
+        leaf.record(number).unwrap_or_else(|| {
+            let record = new();
+            // SAFETY: the lock gives this thread every leaf's `usage`.
+            leaf.usage.with_mut(|usage| unsafe { (*usage).entries += 1 });
+            leaf.slots[number % SLOTS].store(record.as_ptr(), Release);
+            record
+        })
     }
 
     /// # Safety
     ///
-    /// The caller holds the lock, and the number has no entry.
-    #[inline]
-    pub(super) unsafe fn insert(&self, number: usize, class: C, record: Record) {
-        let page = Page::of(number);
-        // SAFETY: the lock gives this thread `owned` and every leaf's `usage`.
-        unsafe {
-            let leaf = match self.leaf(page, class, usize::MAX) {
-                Ok(Some(leaf)) => leaf,
-                _ => self.owned.with_mut(|owned| self.add_leaf(&mut *owned, page, class)),
-            };
-            leaf.usage.with_mut(|usage| (*usage).entries += 1);
-            leaf.slots[number % SLOTS].store(record.as_ptr(), Release);
-        }
+    /// The caller holds the lock, and has no other such reference.
+    #[expect(clippy::mut_from_ref, reason = "the lock is elsewhere")]
+    unsafe fn owned(&self, page: Page<SHARDS>) -> &mut Owned<C> {
+        let new = || Box::new(Owned { arena: Arena::new(), leaves: Vec::new(), idle: Vec::new() });
+        // SAFETY: passed on to the caller.
+        self.owned[page.shard()].with_mut(|owned| unsafe { &mut *owned }).get_or_insert_with(new)
     }
 
     /// Only `remove` makes leaves idle, and it exists only where there is one class.
     #[cold]
-    unsafe fn add_leaf(&self, owned: &mut Owned<C>, page: Page<SHARDS>, class: C) -> &Leaf<C> {
+    unsafe fn add_leaf(&self, page: Page<SHARDS>, class: C) -> &Leaf<C> {
+        // SAFETY: the caller holds the lock.
+        let owned = unsafe { self.owned(page) };
         while let Some(pointer) = owned.idle.pop() {
             // SAFETY: the leaf lives as long as `self`, and the caller holds the lock.
             let (leaf, usage) =
                 unsafe { (pointer.as_ref(), pointer.as_ref().usage.with_mut(|usage| &mut *usage)) };
             usage.is_listed_idle = false;
-            if usage.entries == 0 {
-                self.restructure(|| {
-                    self.unlink(leaf);
+            if let (0, Some(directory)) = (usage.entries, self.directory(page)) {
+                self.restructure(page, || {
+                    Self::unlink(directory, leaf);
                     leaf.page.store(page.0, Release);
-                    self.link(leaf);
+                    Self::link(directory, leaf);
                 });
                 return leaf;
             }
         }
-        if owned.directories.last().map_or(0, |directory| directory.len())
-            < (owned.leaves.len() + 1) * BUCKETS_PER_LEAF
-        {
-            self.grow(owned);
-        }
+        let buckets = (owned.leaves.len() + 1) * BUCKETS_PER_LEAF;
+        let directory = self.directory(page).filter(|directory| directory.len() >= buckets);
+        let directory = directory.unwrap_or_else(|| self.grow(page, owned, buckets));
         let pointer = owned.arena.allocate(Layout::new::<Leaf<C>>()).cast();
         // SAFETY: the memory is fresh, fits a leaf, and lives as long as `self`.
         let leaf = unsafe {
@@ -237,42 +243,37 @@ impl<C: Copy + PartialEq, const SHARDS: usize> Index<C, SHARDS> {
             pointer.as_ref()
         };
         owned.leaves.push(pointer);
-        self.link(leaf);
+        Self::link(directory, leaf);
         leaf
     }
 
-    fn grow(&self, owned: &mut Owned<C>) {
-        let len = ((owned.leaves.len() + 1) * BUCKETS_PER_LEAF).next_power_of_two().max(2);
-        let buckets = std::iter::repeat_with(|| AtomicPtr::new(ptr::null_mut())).take(len);
-        let directory = NonNull::from(Box::leak(buckets.collect()));
-        owned.directories.push(directory);
-        self.restructure(|| {
-            self.directory.store(directory.cast().as_ptr(), Release);
-            self.shift.store((usize::BITS - len.ilog2()) as usize, Release);
-            // SAFETY: the leaves live as long as `self`.
-            owned.leaves.iter().for_each(|leaf| self.link(unsafe { leaf.as_ref() }));
+    /// Readers may still be in the old directory, which stays as it is.
+    fn grow(&self, page: Page<SHARDS>, owned: &Owned<C>, buckets: usize) -> Directory<'_, Leaf<C>> {
+        // SAFETY: the arena lives as long as `self`.
+        let directory = unsafe { Directory::new(buckets, &owned.arena) };
+        self.restructure(page, || {
+            // SAFETY: so do the leaves.
+            owned.leaves.iter().for_each(|leaf| Self::link(directory, unsafe { leaf.as_ref() }));
+            self.directories[page.shard()].store(directory.to_word(), Release);
         });
+        directory
     }
 
-    fn restructure(&self, change: impl FnOnce()) {
-        let count = self.begun.load(Relaxed).wrapping_add(1);
-        self.begun.store(count, Relaxed);
+    fn restructure(&self, page: Page<SHARDS>, change: impl FnOnce()) {
+        let count = self.begun[page.shard()].load(Relaxed).wrapping_add(1);
+        self.begun[page.shard()].store(count, Relaxed);
         change();
-        self.ended.store(count, Release);
+        self.ended[page.shard()].store(count, Release);
     }
 
-    fn home(&self, leaf: &Leaf<C>) -> &Link<C> {
-        self.bucket(Page(leaf.page.load(Relaxed))).expect("a directory is made before the first leaf")
-    }
-
-    fn link(&self, leaf: &Leaf<C>) {
-        let bucket = self.home(leaf);
+    fn link(directory: Directory<'_, Leaf<C>>, leaf: &Leaf<C>) {
+        let bucket = directory.bucket(Page::<SHARDS>(leaf.page.load(Relaxed)));
         leaf.next.store(bucket.load(Relaxed), Release);
         bucket.store(ptr::from_ref(leaf).cast_mut(), Release);
     }
 
-    fn unlink(&self, leaf: &Leaf<C>) {
-        let mut link = self.home(leaf);
+    fn unlink(directory: Directory<'_, Leaf<C>>, leaf: &Leaf<C>) {
+        let mut link = directory.bucket(Page::<SHARDS>(leaf.page.load(Relaxed)));
         while let Some(other) = Self::follow(link).filter(|other| !ptr::eq(*other, leaf)) {
             link = &other.next;
         }
@@ -286,26 +287,16 @@ impl<const SHARDS: usize> Index<(), SHARDS> {
     /// The caller holds the lock. The number has an entry, and no reader looks for it any more.
     #[inline]
     pub(super) unsafe fn remove(&self, number: usize) {
-        let Ok(Some(leaf)) = self.leaf(Page::of(number), (), usize::MAX) else {
-            unreachable!("an entry has a leaf")
-        };
+        let page = Page::of(number);
+        let leaf = self.leaf(page, ()).expect("an entry has a leaf");
         leaf.slots[number % SLOTS].store(ptr::null_mut(), Relaxed);
         // SAFETY: the lock gives this thread `owned` and every leaf's `usage`.
         unsafe {
             let usage = leaf.usage.with_mut(|usage| &mut *usage);
             usage.entries -= 1;
             if usage.entries == 0 && !std::mem::replace(&mut usage.is_listed_idle, true) {
-                self.owned.with_mut(|owned| (*owned).idle.push(leaf.into()));
+                self.owned(page).idle.push(leaf.into());
             }
-        }
-    }
-}
-
-impl<C> Drop for Owned<C> {
-    fn drop(&mut self) {
-        for directory in &self.directories {
-            // SAFETY: it was leaked from a box, and nobody can read the index any more.
-            drop(unsafe { Box::from_raw(directory.as_ptr()) });
         }
     }
 }

@@ -8,15 +8,15 @@
 use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
-use crossbeam_utils::CachePadded;
 use dashmap::{DashMap, SharedValue};
 use foldhash::fast::FixedState;
 
 use super::Record;
-use super::index::{Index, Page};
+use super::directory::Page;
+use super::index::Index;
 use crate::associations::Heap;
 use crate::release::Fault;
-use crate::sync::{array_of, const_fn};
+use crate::sync::const_fn;
 
 #[inline]
 fn hash(number: usize) -> u64 {
@@ -26,7 +26,7 @@ fn hash(number: usize) -> u64 {
 /// Holds records, but leaves destroying them to its owner. `SHARDS` is a power of two above one.
 #[repr(C)]
 pub(crate) struct Map<const SHARDS: usize> {
-    index: [CachePadded<Index<(), SHARDS>>; SHARDS],
+    index: Index<(), SHARDS>,
     /// An entry is one word, because a record knows its host's number.
     authority: OnceLock<DashMap<Record, (), FixedState>>,
 }
@@ -34,7 +34,7 @@ pub(crate) struct Map<const SHARDS: usize> {
 impl<const SHARDS: usize> Map<SHARDS> {
     const_fn! {
         pub(crate) fn new() -> Self {
-            Self { index: array_of![CachePadded::new(Index::new()); SHARDS], authority: OnceLock::new() }
+            Self { index: Index::new(), authority: OnceLock::new() }
         }
     }
 
@@ -51,7 +51,7 @@ impl<const SHARDS: usize> Map<SHARDS> {
     /// The caller must borrow the host, and may use the record for as long as it does.
     #[inline(always)]
     pub(crate) fn find(&self, number: usize) -> Option<Record> {
-        self.index[Self::shard(number)].find(number, (), |number, ()| self.ask_authority(number))
+        self.index.find(number, (), |number, ()| self.ask_authority(number))
     }
 
     fn ask_authority(&self, number: usize) -> Option<Record> {
@@ -65,15 +65,15 @@ impl<const SHARDS: usize> Map<SHARDS> {
     pub(super) fn insert(&self, record: Record) -> Result<(), Record> {
         let (number, shard) = (record.number(), Self::shard(record.number()));
         let mut records = self.authority().shards()[shard].write();
-        if let Some(first) = self.index[shard].get(number, ()) {
+        // SAFETY: this shard is locked.
+        let first = unsafe { self.index.get_or_insert(number, (), || record) };
+        if first != record {
             drop(records);
             // SAFETY: the record was never shared.
             unsafe { record.destroy(&Heap, &mut Fault::default()) };
             return Err(first);
         }
         records.insert(hash(number), (record, SharedValue::new(())), |(filed, _)| hash(filed.number()));
-        // SAFETY: this shard is locked, and has no entry for the number.
-        unsafe { self.index[shard].insert(number, (), record) };
         Ok(())
     }
 
@@ -88,7 +88,7 @@ impl<const SHARDS: usize> Map<SHARDS> {
             while let Some((_, record)) = dead.next_if(|&(next, _)| next == shard) {
                 records.remove_entry(hash(record.number()), |(filed, _)| *filed == record);
                 // SAFETY: this shard is locked; the rest is passed on to the caller.
-                unsafe { self.index[shard].remove(record.number()) };
+                unsafe { self.index.remove(record.number()) };
             }
         }
     }

@@ -4,6 +4,7 @@ mod arena;
 mod barrier;
 mod borrowed;
 mod collect;
+mod directory;
 mod generations;
 pub(crate) mod global;
 mod index;

@@ -10,6 +10,7 @@ use std::ptr::{self, NonNull};
 
 use super::Tether;
 use crate::associations::{Allocator, Associations, Block, Kind};
+use crate::hint::rarely;
 use crate::release::Fault;
 
 /// A type, less its lifetimes.
@@ -163,7 +164,11 @@ impl Record {
 
     #[inline(always)]
     pub(crate) fn find(self, kind: &Kind) -> Option<Block> {
-        if self.0.is(kind) { Some(self.0) } else { self.rest().find(kind) }
+        if self.0.is(kind) {
+            return Some(self.0);
+        }
+        rarely();
+        self.rest().find(kind)
     }
 
     #[inline]

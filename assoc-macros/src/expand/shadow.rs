@@ -40,11 +40,17 @@ pub(super) fn expand(context: &Context) -> TokenStream {
     let mut generics = without_bounds_on(&context.target_generics(), &|word| word == "Self");
     move_bounds_to_where_clause(&mut generics);
     generics.params.push(parse_quote!(__AssocAny));
-    push_predicate(&mut generics, quote!(#target: __AssocNames<__AssocAny>));
+    // For a scoped method on a bare host, listing this trait is the only advice that the compiler can give.
+    let names = if category.args.scoped {
+        quote!(__is_scoped_so_call_it_on_a_view_from_scope_of)
+    } else {
+        quote!(__AssocNames)
+    };
+    push_predicate(&mut generics, quote!(#target: #names<__AssocAny>));
     let (generics, _, where_clause) = generics.split_for_impl();
     quote! {
         const _: () = {
-            trait __AssocNames<__AssocAny> { #constants }
+            trait #names<__AssocAny> { #constants }
             fn __assoc_check #generics () #where_clause { #checks }
         };
     }

@@ -79,6 +79,8 @@ pub(super) fn expand(context: &Context) -> TokenStream {
 
         struct __AssocCategory #generics (#phantom) #where_clause;
 
+        // In the order declared, so that the first properties share a cache line with the key.
+        #[repr(C)]
         struct __AssocCells<#lifetime, #params> #where_clause {
             #fields
             unused: ::core::marker::PhantomData<(&#lifetime (), #phantom)>,

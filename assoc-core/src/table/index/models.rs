@@ -19,7 +19,7 @@ impl Shard {
 
     fn insert(&self, number: usize) {
         // SAFETY: each model has one writer.
-        unsafe { self.0.insert(number, (), record(number)) }
+        unsafe { self.0.get_or_insert(number, (), || record(number)) };
     }
 
     /// Leaks the record, so that a reader that wrongly got it fails an assertion rather than crashes.

@@ -1,8 +1,8 @@
 //! The map, on numbers that no allocator would produce.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::super::index::SLOTS;
+use super::super::directory::SLOTS;
 use super::super::testing::record;
 use super::*;
 
@@ -32,7 +32,7 @@ fn the_dashmap_answers_where_the_index_gives_up() {
     for (position, &number) in numbers.iter().enumerate() {
         assert!(map.find(number) == records.get(position).copied());
         assert!(map.find(number + 1).is_none());
-        map.index[0].find(number, (), |_, ()| {
+        map.index.find(number, (), |_, ()| {
             deferred += 1;
             None
         });
@@ -61,4 +61,32 @@ fn agrees_with_a_hash_map_while_leaves_are_recycled() {
     }
     assert_eq!(map.len(), model.len());
     model.into_values().for_each(|record| release(&map, record));
+}
+
+#[test]
+fn shrinking_frees_the_buckets_only_once_most_are_unused() {
+    let map = Map::<2>::new();
+    let buckets = || map.authority().shards().iter().map(|shard| shard.read().buckets()).sum::<usize>();
+    let mut records: Vec<Record> = (0..4000).map(|number| record(number * SLOTS)).collect();
+    records.iter().for_each(|&record| assert!(map.insert(record).is_ok()));
+    let full = buckets();
+    for (left, most) in [(2000, full), (100, 128), (0, 2)] {
+        records.drain(left..).for_each(|record| release(&map, record));
+        map.shrink();
+        assert!((most / 2 + 1..=most).contains(&buckets()), "{left} records in {}", buckets());
+    }
+}
+
+#[test]
+fn a_run_of_numbers_is_spread_over_the_shards_and_found_at_once() {
+    let map = Map::<2>::new();
+    let records: Vec<Record> = (0..100 * SLOTS).map(record).collect();
+    records.iter().for_each(|&record| assert!(map.insert(record).is_ok()));
+    assert!(map.authority().shards().iter().all(|shard| shard.read().len() > 45 * SLOTS));
+    let hashes: HashSet<u64> = records.iter().map(|record| hash(record.number())).collect();
+    assert_eq!(hashes.len(), records.len());
+    for record in records {
+        assert!(map.index.find(record.number(), (), |_, ()| None) == Some(record));
+        release(&map, record);
+    }
 }
