@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Barrier};
 use std::thread;
+use std::time::Duration;
 
 use assoc_core::{Key, LocalScope, Object, category, collect, policy, remove_all, stats};
 
@@ -312,6 +313,31 @@ fn lazy_values_that_need_each_other_across_threads_panic_rather_than_hang() {
             [0, 1, 2].map(|n| threads.spawn(move || compute(n))).map(|thread| thread.join().ok())
         });
         assert_eq!(outcomes.iter().flatten().collect::<Vec<_>>(), [&7, &7]);
+    });
+}
+
+#[test]
+fn a_lazy_body_may_wait_for_another_threads_lazy_value() {
+    static PART: Key<u32, policy::Lazy> = Key::new();
+
+    isolated(|| {
+        let [outer, inner] = &[0, 1].map(Object::new);
+        // In the second round the threads swap roles, so a wait that was not forgotten would be a cycle.
+        for (outer, inner) in [(outer, inner), (inner, outer)] {
+            let started = Barrier::new(2);
+            thread::scope(|threads| {
+                threads.spawn(|| {
+                    PART.get_or_try_init(inner, || {
+                        started.wait();
+                        thread::sleep(Duration::from_millis(50));
+                        Err(())
+                    })
+                });
+                started.wait();
+                let through_inner = || PART.get_or_try_init(inner, || Err("unset")).copied();
+                assert_eq!(PART.get_or_try_init(outer, through_inner), Err("unset"));
+            });
+        }
     });
 }
 

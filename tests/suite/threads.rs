@@ -272,6 +272,24 @@ fn a_sweeper_survives_panics_and_stops_with_its_guard() {
 }
 
 #[test]
+fn dropping_a_sweeper_waits_for_the_destructor_that_it_is_running() {
+    isolated(|| {
+        static FINISHED: AtomicBool = AtomicBool::new(false);
+        let (sender, started) = mpsc::channel();
+        let slow = on_drop(move || {
+            sender.send(()).unwrap();
+            thread::sleep(Duration::from_millis(50));
+            FINISHED.store(true, SeqCst);
+        });
+        HOOK.set(&Arc::new(0), Some(slow));
+        let sweeper = Sweeper::start(Duration::ZERO);
+        started.recv().unwrap();
+        drop(sweeper);
+        assert!(FINISHED.load(SeqCst));
+    });
+}
+
+#[test]
 fn a_sweepers_guard_may_itself_be_a_value() {
     isolated(|| {
         static GUARD: Key<Arc<(Sweeper, mpsc::Sender<()>)>, policy::Retain> = Key::new();

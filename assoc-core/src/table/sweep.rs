@@ -108,3 +108,6 @@ impl<const SHARDS: usize, const STRIPES: usize> Drop for Table<SHARDS, STRIPES> 
         }
     }
 }
+
+#[cfg(all(test, not(assoc_loom)))]
+mod tests;
