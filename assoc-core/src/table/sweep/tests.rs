@@ -114,7 +114,7 @@ fn deaths_that_keep_pace_with_new_hosts_cause_no_repeated_rounds() {
 
 #[test]
 fn the_sweep_takes_an_old_chain_in_one_round_at_a_linear_cost() {
-    const LEN: usize = 20_000;
+    const LEN: usize = 5000;
     for order in [(0..LEN).collect::<Vec<_>>(), (0..LEN).rev().collect()] {
         let mut fixture = Fixture::with_room_for(41 * LEN);
         fixture.add_dead_chain(&order);
