@@ -243,6 +243,25 @@ fn the_index_is_proportional_to_scattered_hosts() {
 }
 
 #[test]
+fn packed_hosts_cost_few_bytes_and_leave_only_the_index() {
+    isolated(|| {
+        const HOSTS: isize = 100_000;
+        let nodes = vec![[0_u64; 4]; HOSTS as usize];
+        let scope = LocalScope::new();
+        let borrowed = bytes_kept_by(|| nodes.iter().for_each(|node| MARK.set(&scope.of(node), Some(1))));
+        assert!(borrowed <= 80 * HOSTS, "{borrowed}");
+
+        let kept = bytes_kept_by(|| {
+            let hosts: Vec<_> = (0..HOSTS).map(Arc::new).collect();
+            hosts.iter().for_each(|host| MARK.set(host, Some(1)));
+            drop(hosts);
+            collect();
+        });
+        assert!(kept <= 27 * HOSTS, "{kept}");
+    });
+}
+
+#[test]
 fn an_empty_scope_and_a_read_that_stores_nothing_allocate_nothing() {
     isolated(|| {
         let (number, shared, mut kept) = (1, Arc::new(1), None);

@@ -344,15 +344,21 @@ fn a_lazy_body_may_wait_for_another_threads_lazy_value() {
 #[test]
 fn destructors_that_release_more_values_do_not_overflow_the_stack() {
     isolated(|| {
-        let hosts: Vec<_> = (0..100_000).map(Arc::new).collect();
-        for pair in hosts.windows(2) {
-            let next = pair[1].clone();
-            pair[0].set_hook(Some(on_drop(move || {
-                if *next % 2 == 0 { next.set_hook(None) } else { remove_all(&next) }
-            })));
+        let releases: [fn(&Arc<u32>); 4] = [
+            |host| host.set_hook(None),
+            |host| host.reset_hook(),
+            |host| drop(host.update_hook(|_| None)),
+            remove_all,
+        ];
+        let hosts: Vec<_> = (0..50_000).map(Arc::new).collect();
+        for release in releases {
+            for pair in hosts.windows(2) {
+                let next = pair[1].clone();
+                pair[0].set_hook(Some(on_drop(move || release(&next))));
+            }
+            hosts[0].reset_hook();
+            assert!(hosts.iter().all(|host| host.hook().is_none()));
         }
-        hosts[0].reset_hook();
-        assert!(hosts.iter().all(|host| host.hook().is_none()));
     });
 }
 

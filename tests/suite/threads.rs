@@ -241,6 +241,17 @@ fn an_rc_hosts_values_are_dropped_by_its_own_thread() {
 }
 
 #[test]
+fn rc_hosts_that_destructors_make_at_a_threads_exit_are_released_too() {
+    isolated(|| {
+        let census = Census::default();
+        let value = census.value(0);
+        let tag_another = move || Rc::new(AtomicU64::new(0)).set_value(Some(value));
+        thread::spawn(|| HOOK.set(&Rc::new(0), Some(on_drop(tag_another)))).join().unwrap();
+        assert_eq!(census.alive(), 0);
+    });
+}
+
+#[test]
 fn a_future_that_holds_a_lent_value_is_send() {
     let host = Arc::new(AtomicU64::new(5));
     let runtime = tokio::runtime::Builder::new_multi_thread().build().unwrap();

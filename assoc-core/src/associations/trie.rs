@@ -149,3 +149,18 @@ impl Drop for Associations {
         }
     }
 }
+
+#[cfg(all(test, not(assoc_loom)))]
+mod tests {
+    use super::*;
+    use crate::Key;
+
+    /// So any two keys part ways before the digits run out.
+    #[test]
+    fn the_digits_spell_a_keys_whole_hash() {
+        static KEY: Key<u8> = Key::new();
+        let digits = (0..usize::BITS / DIGIT_BITS).map(|depth| digit(KEY.kind(), depth));
+        let hash = ptr::from_ref(KEY.kind()).addr().wrapping_mul(SPREAD);
+        assert_eq!(digits.fold(0, |spelt, digit| spelt << DIGIT_BITS | digit), hash);
+    }
+}

@@ -81,3 +81,26 @@ impl Drop for Arena {
         }
     }
 }
+
+#[cfg(all(test, not(assoc_loom)))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn allocations_are_aligned_disjoint_and_within_few_chunks() {
+        let (arena, mut rng) = (Arena::new(), fastrand::Rng::with_seed(1));
+        let mut ranges = Vec::new();
+        for _ in 0..5000 {
+            let align = 8 << rng.usize(..4);
+            let size = 8 * rng.usize(1..20);
+            let start = arena.allocate(Layout::from_size_align(size, align).unwrap()).addr().get();
+            let (chunk, layout) = *arena.chunks.borrow().last().unwrap();
+            assert!(start % align == 0 && start >= chunk.addr().get());
+            assert!(start + size <= chunk.addr().get() + layout.size());
+            ranges.push(start..start + size);
+        }
+        ranges.sort_by_key(|range| range.start);
+        assert!(ranges.windows(2).all(|pair| pair[0].end <= pair[1].start));
+        assert!(arena.chunks.borrow().len() < 100);
+    }
+}

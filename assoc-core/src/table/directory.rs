@@ -89,3 +89,22 @@ impl<'d, T> Directory<'d, T> {
         unsafe { self.buckets.add(page.hash() << SHARDS.ilog2() >> self.shift).as_ref() }
     }
 }
+
+#[cfg(all(test, not(assoc_loom)))]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn a_shards_part_of_a_run_of_pages_has_no_collisions() {
+        let arena = Arena::new();
+        let pages: Vec<_> = (5000..30_000).map(Page::<256>).filter(|page| page.shard() == 7).collect();
+        // SAFETY: the arena outlives it.
+        let directory =
+            unsafe { Directory::<u8>::from_word(Directory::new(3 * pages.len(), &arena).to_word()) };
+        let directory = directory.unwrap();
+        let buckets: HashSet<_> = pages.iter().map(|&page| ptr::from_ref(directory.bucket(page))).collect();
+        assert_eq!((buckets.len(), directory.len()), (pages.len(), 512));
+    }
+}

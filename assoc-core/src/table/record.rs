@@ -197,3 +197,15 @@ impl Record {
         }
     }
 }
+
+#[cfg(all(test, not(assoc_loom)))]
+mod tests {
+    use super::*;
+
+    /// Each crate may get its own copy of a generic function.
+    #[test]
+    fn a_type_equals_itself_through_another_function() {
+        let copy = ErasedType(|| std::hint::black_box(TypeId::of::<u8>()));
+        assert!(copy == ErasedType::of::<u8>() && copy != ErasedType::of::<i8>());
+    }
+}

@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::super::generations::STEP;
+use super::super::generations::{Generations, STEP};
 use super::super::testing::tethered;
-use super::super::{Table, Tether};
+use super::super::{Record, Table, Tether};
 use crate::release::Fault;
 
 /// Hosts that are known by number. Each may own one other, which dies when its record goes.
@@ -79,7 +79,7 @@ impl Fixture {
         let (base, mut owned) = (self.made, vec![None; order.len()]);
         order.windows(2).for_each(|pair| owned[pair[0]] = Some(base + pair[1]));
         owned.into_iter().for_each(|owned| _ = self.add(owned));
-        self.world.is_dead[base + order[0]].set(true);
+        order.first().inspect(|&first| self.world.is_dead[base + first].set(true));
     }
 
     /// Returns the hosts released, and the looks that it took.
@@ -109,7 +109,7 @@ fn deaths_that_keep_pace_with_new_hosts_cause_no_repeated_rounds() {
         fixture.add(None)
     };
     let looks: usize = (LIVE..LIVE + NEW).map(replace).sum();
-    assert!(looks <= 12 * NEW, "{looks}");
+    assert!(looks <= 11 * NEW, "{looks}");
 }
 
 #[test]
@@ -145,4 +145,36 @@ fn collect_ends_although_every_pass_finds_a_host_that_has_just_died() {
     fixture.world.doomed.set(Some(0));
     let (released, looks) = fixture.collect();
     assert!(released > 0 && looks < 5 << 20, "{released} in {looks}");
+}
+
+#[test]
+fn collect_finishes_a_shuffled_chain_however_many_passes_it_takes() {
+    let mut order: Vec<usize> = (0..6000).collect();
+    fastrand::Rng::with_seed(1).shuffle(&mut order);
+    let mut fixture = Fixture::with_room_for(order.len());
+    fixture.add_dead_chain(&order);
+    let (released, looks) = fixture.collect();
+    assert!(released == order.len() && looks > 5 << 20, "{released} in {looks}");
+}
+
+#[test]
+fn collect_keeps_the_survivors_in_their_order_and_nothing_else() {
+    // These take from one to four passes.
+    let chains: [&[usize]; 4] = [&[], &[0], &[1, 0], &[1, 0, 2]];
+    for chain in chains {
+        let mut fixture = Fixture::with_room_for(8);
+        (0..4).for_each(|_| _ = fixture.add(None));
+        fixture.add_dead_chain(chain);
+        fixture.collect();
+        let mut generations = fixture.table.stripes[0].generations.lock();
+        let numbers = generations.arrivals(0).iter().map(|record| record.map(Record::number));
+        assert_eq!(numbers.collect::<Vec<_>>(), [0, 1, 2, 3].map(Some));
+    }
+}
+
+#[test]
+fn the_last_generation_keeps_its_survivors() {
+    let mut generations = Generations::new();
+    generations.arrivals(usize::MAX).push(None);
+    assert_eq!((generations.arrivals(14).len(), generations.arrivals(15).len()), (0, 1));
 }
