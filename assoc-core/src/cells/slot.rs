@@ -288,3 +288,52 @@ impl<'a, P: Property> Slot<'a, P> {
         was_set.then(|| unsafe { word.value(bits) })
     }
 }
+
+#[cfg(all(test, not(assoc_loom)))]
+mod tests {
+    use std::thread;
+    use std::time::Duration;
+
+    use super::super::{Category, policy};
+    use super::*;
+
+    struct Count;
+
+    impl Category for Count {
+        type Threading = Atomic;
+        type Cells<'a> = Slot<'a, Self>;
+
+        fn cells<'a>() -> Slot<'a, Self> {
+            Slot::default()
+        }
+    }
+
+    impl Property for Count {
+        type Category = Self;
+        type Policy = policy::Assign;
+        type Threading = Atomic;
+        type Value<'a> = u64;
+        const NAME: &'static str = "count";
+
+        fn cell<'c, 'a: 'c>(cells: &'c Slot<'a, Self>) -> &'c Slot<'a, Self> {
+            cells
+        }
+
+        fn absence<'a>() -> Absence<Self::Value<'a>> {
+            Absence::Constant
+        }
+    }
+
+    #[test]
+    fn a_read_waits_for_a_first_write_whose_word_others_may_have_seen() {
+        let slot = Count::cells();
+        let mut held = slot.lock();
+        slot.exchange(&mut held, Some(5));
+        thread::scope(|threads| {
+            let reader = threads.spawn(|| slot.get());
+            thread::sleep(Duration::from_millis(20));
+            drop(held);
+            assert_eq!(reader.join().unwrap(), Some(5));
+        });
+    }
+}

@@ -100,8 +100,8 @@ fn a_live_host_is_checked_a_logarithmic_number_of_times() {
 
 #[test]
 fn deaths_that_keep_pace_with_new_hosts_cause_no_repeated_rounds() {
-    const LIVE: usize = 2000;
-    const NEW: usize = 100_000;
+    const LIVE: usize = 40_000;
+    const NEW: usize = 300_000;
     let (mut fixture, mut rng) = (Fixture::with_room_for(LIVE + NEW), fastrand::Rng::with_seed(1));
     let mut live: Vec<usize> = (0..LIVE).inspect(|_| _ = fixture.add(None)).collect();
     let replace = |number| {
@@ -109,7 +109,7 @@ fn deaths_that_keep_pace_with_new_hosts_cause_no_repeated_rounds() {
         fixture.add(None)
     };
     let looks: usize = (LIVE..LIVE + NEW).map(replace).sum();
-    assert!(looks <= 11 * NEW, "{looks}");
+    assert!(looks <= 17 * NEW, "{looks}");
 }
 
 #[test]
