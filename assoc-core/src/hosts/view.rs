@@ -55,7 +55,7 @@ pub unsafe trait Handle<'a>: Copy {
     ///
     /// The scope is the one that made this handle. The kind's cells suit
     /// the scope. `STATIC` is true only if `Target` is `'static`.
-    unsafe fn insert<F: Flavor, const STATIC: bool>(
+    unsafe fn find_or_insert<F: Flavor, const STATIC: bool>(
         self,
         scope: &BasicScope<'a, F>,
         kind: &'static Kind,
@@ -78,7 +78,7 @@ unsafe impl<'a, T> Handle<'a> for Borrowed<'a, T> {
     }
 
     #[inline]
-    unsafe fn insert<F: Flavor, const STATIC: bool>(
+    unsafe fn find_or_insert<F: Flavor, const STATIC: bool>(
         self,
         scope: &BasicScope<'a, F>,
         kind: &'static Kind,
@@ -102,14 +102,16 @@ unsafe impl<'a, P: Pointer> Handle<'a> for Shared<'_, P> {
         scope.shared.get()?.map.find(P::number(self.0))
     }
 
-    unsafe fn insert<F: Flavor, const STATIC: bool>(
+    unsafe fn find_or_insert<F: Flavor, const STATIC: bool>(
         self,
         scope: &BasicScope<'a, F>,
         kind: &'static Kind,
         fault: &mut Fault,
     ) -> Record {
-        let record = Record::new::<_, STATIC>(Pin(P::downgrade(self.0)), P::number(self.0), kind, &Heap);
-        scope.shared.get_or_init(|| Box::new(Table::new())).adopt(record, fault)
+        self.find(scope).unwrap_or_else(|| {
+            let record = Record::new::<_, STATIC>(Pin(P::downgrade(self.0)), P::number(self.0), kind, &Heap);
+            scope.shared.get_or_init(|| Box::new(Table::new())).adopt(record, fault)
+        })
     }
 }
 
@@ -175,8 +177,13 @@ impl<'s, 'a, H: Handle<'a>, F: Flavor> View<'s, 'a, H, F> {
     }
 
     #[inline(always)]
+    fn remembered(&self) -> Option<Record> {
+        Record::from_ptr(self.record.load(Acquire))
+    }
+
+    #[inline(always)]
     fn record(&self) -> Option<Record> {
-        if let Some(record) = Record::from_ptr(self.record.load(Acquire)) {
+        if let Some(record) = self.remembered() {
             return Some(record);
         }
         Some(self.remember(self.handle.find(self.scope)?))
@@ -194,8 +201,9 @@ impl<'s, 'a, H: Handle<'a>, F: Flavor> View<'s, 'a, H, F> {
     #[inline]
     pub(crate) unsafe fn attach<const STATIC: bool>(&self, kind: &'static Kind, fault: &mut Fault) -> Block {
         // SAFETY: passed on to the caller.
-        let insert = || self.remember(unsafe { self.handle.insert::<F, STATIC>(self.scope, kind, fault) });
-        self.record().unwrap_or_else(insert).find_or_insert(kind)
+        let insert =
+            || self.remember(unsafe { self.handle.find_or_insert::<F, STATIC>(self.scope, kind, fault) });
+        self.remembered().unwrap_or_else(insert).find_or_insert(kind)
     }
 }
 

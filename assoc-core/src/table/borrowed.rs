@@ -9,7 +9,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::arena::Arena;
 use super::directory::Page;
-use super::index::Index;
+use super::index::{Class, Index};
 use super::record::ErasedType;
 use super::{Lent, Record};
 use crate::associations::Kind;
@@ -17,6 +17,8 @@ use crate::release::Fault;
 
 /// Fewer than the global table has, because a scope should be cheap to make.
 pub(crate) const SCOPE_SHARDS: usize = 8;
+
+impl Class for ErasedType {}
 
 /// Two values of one type are at least their size apart, so their numbers differ.
 #[inline(always)]

@@ -29,12 +29,23 @@ const MAX_CHAIN: usize = 8;
 /// At this load, a run of neighbouring leaves has no collisions.
 const BUCKETS_PER_LEAF: usize = if cfg!(assoc_loom) { 1 } else { 3 };
 
+/// Keeps unrelated numbers apart.
+pub(super) trait Class: Copy + PartialEq {
+    /// Whether entries are ever removed. If not, a leaf keeps its page, and a hit needs no check.
+    const RECYCLES: bool = false;
+}
+
+/// Only this index has `remove`, so a leaf that is recycled keeps its class.
+impl Class for () {
+    const RECYCLES: bool = true;
+}
+
 type Link<C> = AtomicPtr<Leaf<C>>;
 
 #[repr(C)]
 struct Leaf<C> {
     page: AtomicUsize,
-    /// Numbers of different classes are unrelated. It never changes.
+    /// It never changes.
     class: C,
     next: Link<C>,
     usage: UnsafeCell<Usage>,
@@ -85,7 +96,7 @@ unsafe impl<C: Send, const SHARDS: usize> Send for Index<C, SHARDS> {}
 // SAFETY: whatever is not atomic is either immutable or touched only under the owner's lock.
 unsafe impl<C: Send + Sync, const SHARDS: usize> Sync for Index<C, SHARDS> {}
 
-impl<C: Copy + PartialEq, const SHARDS: usize> Index<C, SHARDS> {
+impl<C: Class, const SHARDS: usize> Index<C, SHARDS> {
     const_fn! {
         pub(super) fn new() -> Self {
             Self {
@@ -133,14 +144,14 @@ impl<C: Copy + PartialEq, const SHARDS: usize> Index<C, SHARDS> {
         authority: impl FnOnce(usize, C) -> Option<Record>,
     ) -> Option<Record> {
         let page = Page::of(number);
-        let ended = self.ended[page.shard()].load(Acquire);
+        let ended = C::RECYCLES.then(|| self.ended[page.shard()].load(Acquire));
         let Some(leaf) = self.chain(page).next() else {
             rarely();
             return None;
         };
         if leaf.is(page, class) {
             let record = leaf.record(number);
-            if self.is_unchanged_since(page, ended) {
+            if ended.is_none_or(|ended| self.is_unchanged_since(page, ended)) {
                 return record;
             }
         }
@@ -208,7 +219,6 @@ impl<C: Copy + PartialEq, const SHARDS: usize> Index<C, SHARDS> {
         self.owned[page.shard()].with_mut(|owned| unsafe { &mut *owned }).get_or_insert_with(new)
     }
 
-    /// Only `remove` makes leaves idle, and it exists only where there is one class.
     #[cold]
     unsafe fn add_leaf(&self, page: Page<SHARDS>, class: C) -> &Leaf<C> {
         // SAFETY: the caller holds the lock.

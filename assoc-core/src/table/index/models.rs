@@ -8,7 +8,7 @@ use crate::models::race;
 
 const UNSURE: Result<Option<usize>, ()> = Err(());
 
-struct Shard(Index<(), 1>);
+struct Shard<C = ()>(Index<C, 1>);
 
 impl Shard {
     fn with<const N: usize>(numbers: [usize; N]) -> Self {
@@ -17,21 +17,23 @@ impl Shard {
         shard
     }
 
-    fn insert(&self, number: usize) {
-        // SAFETY: each model has one writer.
-        unsafe { self.0.get_or_insert(number, (), || record(number)) };
-    }
-
     /// Leaks the record, so that a reader that wrongly got it fails an assertion rather than crashes.
     fn remove(&self, number: usize) {
         // SAFETY: each model has one writer, and no reader looks for this number.
         unsafe { self.0.remove(number) }
     }
+}
+
+impl<C: Class + Default> Shard<C> {
+    fn insert(&self, number: usize) {
+        // SAFETY: each model has one writer.
+        unsafe { self.0.get_or_insert(number, C::default(), || record(number)) };
+    }
 
     /// The number in the record that is found. Reading its cell checks that it was published.
     fn find(&self, number: usize) -> Result<Option<usize>, ()> {
         let mut is_sure = true;
-        let found = self.0.find(number, (), |_, ()| {
+        let found = self.0.find(number, C::default(), |_, _| {
             is_sure = false;
             None
         });
@@ -83,6 +85,23 @@ fn a_live_entry_is_never_missed_while_the_directory_grows() {
                 assert!([Ok(Some(number)), UNSURE].contains(&read) && shard.find(4) == Ok(Some(4)))
             },
         );
+    }
+}
+
+#[test]
+fn a_scopes_unchecked_hits_are_right_while_the_directory_grows() {
+    #[derive(Clone, Copy, Default, PartialEq)]
+    struct Lasting;
+    impl Class for Lasting {}
+
+    let new = || {
+        let shard = Shard::<Lasting>(Index::new());
+        [0, 8].into_iter().for_each(|number| shard.insert(number));
+        shard
+    };
+    for (number, outcomes) in [(0, [Ok(Some(0)); 2]), (8, [Ok(Some(8)); 2]), (4, [Ok(Some(4)), Ok(None)])] {
+        let check = move |_: &_, (), read| assert!(outcomes.contains(&read) || read == UNSURE);
+        race(new, |shard| shard.insert(4), move |shard| shard.find(number), check);
     }
 }
 
