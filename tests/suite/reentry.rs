@@ -350,7 +350,7 @@ fn destructors_that_release_more_values_do_not_overflow_the_stack() {
             |host| drop(host.update_hook(|_| None)),
             remove_all,
         ];
-        let hosts: Vec<_> = (0..50_000).map(Arc::new).collect();
+        let hosts: Vec<_> = (0..100_000).map(Arc::new).collect();
         for release in releases {
             for pair in hosts.windows(2) {
                 let next = pair[1].clone();
