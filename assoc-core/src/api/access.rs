@@ -97,11 +97,10 @@ impl<'c, 'a: 'c, H: Site, C: Category> Access<'_, 'c, 'a, H, C> {
     /// Runs `write` on attached cells. If a destructor panics in the sweep, that resumes afterwards.
     #[inline(always)]
     fn attached<R>(self, write: impl FnOnce(&'c C::Cells<'a>) -> R) -> R {
-        let Self { host, kind, attach, cells } = self;
-        // Field by field: passed whole, `self` would be written to the stack on the fast path too.
+        // Were this function itself out of line, `self` would be written to the stack on the fast path too.
         out_of_line(move || {
             let mut fault = Fault::default();
-            let result = write(Self { host, kind, attach, cells }.attach(&mut fault));
+            let result = write(self.attach(&mut fault));
             drop(fault);
             result
         })

@@ -9,7 +9,6 @@ use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::{Block, Heap, Kind};
-use crate::hint::rarely;
 use crate::release::Fault;
 use crate::sync::{AtomicPtr, array_of, const_fn};
 
@@ -69,7 +68,6 @@ impl Associations {
             if ptr::eq(first_word, kind) {
                 return Some(Block(node));
             }
-            rarely();
             if !first_word.is_null() {
                 return None;
             }

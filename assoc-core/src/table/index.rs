@@ -10,7 +10,8 @@
 //! Orderings: whatever leads a reader to a record is stored with release and loaded with acquire.
 //! Recycling a leaf and growing the directory are under a sequence lock: a reader that saw any of
 //! their stores also sees `begun` ahead of the `ended` that it started with, and does not trust what
-//! it read. Only an empty bucket needs no such check, because a directory is full before it is used.
+//! it read. An empty bucket needs no such check, because a directory is filled before it is used;
+//! nor does a hit in an index that never recycles.
 
 use std::alloc::Layout;
 use std::iter;

@@ -12,9 +12,7 @@ struct Shard<C = ()>(Index<C, 1>);
 
 impl Shard {
     fn with<const N: usize>(numbers: [usize; N]) -> Self {
-        let shard = Self(Index::new());
-        numbers.into_iter().for_each(|number| shard.insert(number));
-        shard
+        Self::of_class(numbers)
     }
 
     /// Leaks the record, so that a reader that wrongly got it fails an assertion rather than crashes.
@@ -25,6 +23,12 @@ impl Shard {
 }
 
 impl<C: Class + Default> Shard<C> {
+    fn of_class<const N: usize>(numbers: [usize; N]) -> Self {
+        let shard = Self(Index::new());
+        numbers.into_iter().for_each(|number| shard.insert(number));
+        shard
+    }
+
     fn insert(&self, number: usize) {
         // SAFETY: each model has one writer.
         unsafe { self.0.get_or_insert(number, C::default(), || record(number)) };
@@ -94,11 +98,7 @@ fn a_scopes_unchecked_hits_are_right_while_the_directory_grows() {
     struct Lasting;
     impl Class for Lasting {}
 
-    let new = || {
-        let shard = Shard::<Lasting>(Index::new());
-        [0, 8].into_iter().for_each(|number| shard.insert(number));
-        shard
-    };
+    let new = || Shard::<Lasting>::of_class([0, 8]);
     for (number, outcomes) in [(0, [Ok(Some(0)); 2]), (8, [Ok(Some(8)); 2]), (4, [Ok(Some(4)), Ok(None)])] {
         let check = move |_: &_, (), read| assert!(outcomes.contains(&read) || read == UNSURE);
         race(new, |shard| shard.insert(4), move |shard| shard.find(number), check);
