@@ -37,6 +37,7 @@ mod hosts;
 #[cfg(all(test, assoc_loom))]
 mod models;
 mod pointer;
+mod receivers;
 mod release;
 mod sync;
 #[expect(missing_debug_implementations, reason = "public only for the signatures of hidden functions")]
@@ -54,12 +55,19 @@ pub use hosts::{
 /// What the macro's output calls. It is safe to call, but may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::api::{Access, Unclaimed, assert_unclaimed};
+    pub use crate::api::{
+        Access, DerefChain, Derefs, NoDeref, Unclaimed, any_argument, assert_unclaimed, depth,
+    };
     pub use crate::associations::{CategoryKey, Field, Fields, KeyFamily};
     pub use crate::cells::{
         Absence, Category, DefaultValue, Lend, LentProperty, Once, OtherType, Outcome, Probe, Property, Slot,
     };
     pub use crate::hosts::{Flavor, Get, Handle, SharedHost};
-    pub use crate::threading::Admits;
+    pub use crate::receivers::*;
     pub use std::boxed::Box;
+
+    /// Imported beside a category that calls macros, in case one of them declares a property.
+    pub mod stray {
+        pub use assoc_macros::property;
+    }
 }

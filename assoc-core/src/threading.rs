@@ -15,7 +15,7 @@
 /// assert_eq!(HITS.get(&page), Some(1));
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub enum Atomic {} // `nonatomic` properties need a `LocalScope`
+pub enum Atomic {}
 
 /// The property takes no lock and may hold `!Send` values. Its host must be unable to leave its thread.
 ///

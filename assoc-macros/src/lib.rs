@@ -10,6 +10,8 @@ mod expand;
 mod fallback;
 mod model;
 mod parse;
+mod reorder;
+mod stray;
 mod types;
 mod validate;
 
@@ -27,12 +29,20 @@ pub fn category(args: proc_macro::TokenStream, item: proc_macro::TokenStream) ->
     category_tokens(args.into(), item.into()).into()
 }
 
+/// Explains a `#[property]` that `#[category]` could not see.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn property(_: proc_macro::TokenStream, item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    stray::property(item.into()).into()
+}
+
 fn category_tokens(args: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let mut output = match parse::category(args, item.clone(), &mut errors) {
+    let mut output = match parse::category(args.clone(), item.clone(), &mut errors) {
         Some(mut category) => {
             validate::category(&mut category, &mut errors);
-            expand::category(&category)
+            let reordered = errors.is_empty().then(|| reorder::after_async_trait(&category, args, item));
+            reordered.flatten().unwrap_or_else(|| expand::category(&category))
         }
         None => fallback::without_property_attributes(item),
     };

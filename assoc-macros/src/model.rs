@@ -1,9 +1,14 @@
 //! A category, as the later stages need it.
 
-use proc_macro2::TokenStream;
+use std::collections::HashSet;
+
+use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Block, ExprPath, Ident, ItemTrait, Lifetime, Meta, Path, ReturnType, Signature, TraitItem, Type};
+use syn::{
+    Block, ExprPath, Ident, ItemTrait, Lifetime, Meta, Path, ReturnType, Signature, TraitItem, TraitItemFn,
+    Type, parse_quote,
+};
 
 use crate::types::lent_reference;
 
@@ -13,14 +18,20 @@ pub(crate) struct Category {
     /// The trait without its attributes and items.
     pub(crate) header: ItemTrait,
     pub(crate) members: Vec<Member>,
+    /// Every identifier and lifetime that the user wrote, which generated parameters must not hide.
+    pub(crate) words: HashSet<String>,
 }
 
 #[derive(Default)]
 pub(crate) struct Args {
     pub(crate) target: Option<Type>,
+    /// The one type to implement the category for, in place of a target.
+    pub(crate) host: Option<Type>,
     pub(crate) scoped: bool,
+    pub(crate) nonatomic: bool,
     pub(crate) krate: Option<Path>,
     pub(crate) shadows: Vec<Ident>,
+    pub(crate) is_reordered: bool,
     /// We cannot tell what the category applies to, so it gets stubs for every type.
     pub(crate) is_broken: bool,
 }
@@ -39,6 +50,8 @@ pub(crate) enum MemberKind {
 pub(crate) struct Property {
     pub(crate) sig: Signature,
     pub(crate) body: Option<Block>,
+    /// Where the user's declaration ends.
+    pub(crate) end: Span,
     pub(crate) options: Options,
     /// The accessors to generate beside the getter.
     pub(crate) accessors: Vec<(Accessor, Ident)>,
@@ -50,6 +63,7 @@ pub(crate) struct Property {
 pub(crate) struct Options {
     pub(crate) policy: Policy,
     pub(crate) nonatomic: bool,
+    pub(crate) readonly: bool,
     pub(crate) setter: Option<Ident>,
     pub(crate) did_set: Option<ExprPath>,
 }
@@ -73,6 +87,30 @@ pub(crate) enum Accessor {
     Reset,
 }
 
+impl Accessor {
+    /// Whether `readonly` keeps it from the category's users.
+    pub(crate) fn writes(self) -> bool {
+        match self {
+            Self::Set | Self::Replace | Self::Update | Self::Reset => true,
+        }
+    }
+
+    /// Whether it is generic over a closure, and so is missing from `dyn`.
+    pub(crate) fn takes_closure(self) -> bool {
+        self == Self::Update
+    }
+
+    fn arity(self) -> usize {
+        usize::from(self != Self::Reset)
+    }
+}
+
+impl Args {
+    pub(crate) fn krate(&self) -> Path {
+        self.krate.clone().unwrap_or_else(|| parse_quote!(::assoc_core))
+    }
+}
+
 /// Attributes, with every `cfg_attr` unfolded.
 #[derive(Default)]
 pub(crate) struct Attrs(pub(crate) Vec<Attr>);
@@ -85,7 +123,42 @@ pub(crate) struct Attr {
     pub(crate) meta: Meta,
 }
 
+impl Attr {
+    /// The last segment of its path.
+    pub(crate) fn name(&self) -> String {
+        self.meta.path().segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
+    }
+
+    /// Whether it may be an attribute macro, which could remove its item or change its signature.
+    pub(crate) fn is_macro(&self) -> bool {
+        const INERT: [&str; 17] = [
+            "allow",
+            "cfg",
+            "cfg_attr",
+            "clippy",
+            "cold",
+            "deny",
+            "deprecated",
+            "diagnostic",
+            "doc",
+            "expect",
+            "forbid",
+            "inline",
+            "must_use",
+            "rustfmt",
+            "target_feature",
+            "track_caller",
+            "warn",
+        ];
+        self.meta.path().segments.first().is_some_and(|first| !INERT.iter().any(|name| first.ident == name))
+    }
+}
+
 impl Attrs {
+    pub(crate) fn find(&self, name: &str) -> Option<&Attr> {
+        self.0.iter().find(|attr| attr.name() == name)
+    }
+
     /// The predicate under which the item exists, if it has any `cfg`.
     pub(crate) fn cfg(&self) -> Option<TokenStream> {
         let predicates = self.0.iter().filter_map(|Attr { conditions, meta, .. }| {
@@ -103,6 +176,26 @@ impl Category {
             MemberKind::Property(property) => Some((&member.attrs, &**property)),
             MemberKind::Item(_) => None,
         })
+    }
+
+    pub(crate) fn items(&self) -> impl Iterator<Item = &TraitItem> {
+        self.members.iter().filter_map(|member| match &member.kind {
+            MemberKind::Property(_) => None,
+            MemberKind::Item(item) => Some(&**item),
+        })
+    }
+
+    pub(crate) fn calls_macros(&self) -> bool {
+        self.items().any(|item| matches!(item, TraitItem::Macro(_)))
+    }
+
+    /// The bodies of its properties and methods.
+    pub(crate) fn bodies(&self) -> impl Iterator<Item = &Block> {
+        let methods = self.items().filter_map(|item| match item {
+            TraitItem::Fn(method) => method.default.as_ref(),
+            _ => None,
+        });
+        self.properties().filter_map(|(_, property)| property.body.as_ref()).chain(methods)
     }
 
     /// The lifetime that a scoped category's values may borrow for.
@@ -123,26 +216,43 @@ impl Member {
         }
     }
 
-    /// The names of its methods, written and generated.
-    pub(crate) fn method_names(&self) -> Vec<&Ident> {
-        let written = self.sig().filter(|sig| sig.receiver().is_some()).map(|sig| &sig.ident);
+    /// Its methods, written and generated, each with the number of its parameters after `self`.
+    pub(crate) fn methods(&self) -> Vec<(&Ident, usize)> {
+        let written = self.sig().filter(|sig| sig.receiver().is_some());
+        let written = written.map(|sig| (&sig.ident, sig.inputs.len() - 1));
         let generated = match &self.kind {
             MemberKind::Property(property) => &property.accessors[..],
             MemberKind::Item(_) => &[],
         };
-        written.into_iter().chain(generated.iter().map(|(_, name)| name)).collect()
+        written.into_iter().chain(generated.iter().map(|(accessor, name)| (name, accessor.arity()))).collect()
     }
 }
 
 impl Policy {
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Assign, Self::Weak, Self::Retain, Self::Copy, Self::Lazy, Self::TryLazy];
+
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Assign => "assign",
+            Self::Weak => "weak",
+            Self::Retain => "retain",
+            Self::Copy => "copy",
+            Self::Lazy => "lazy",
+            Self::TryLazy => "try_lazy",
+        }
+    }
+
     pub(crate) fn is_lazy(self) -> bool {
         matches!(self, Self::Lazy | Self::TryLazy)
     }
 }
 
 impl Property {
-    pub(crate) fn new(sig: Signature, body: Option<Block>, options: Options, is_broken: bool) -> Self {
-        let mut property = Self { sig, body, options, accessors: Vec::new(), is_broken };
+    pub(crate) fn new(method: TraitItemFn, options: Options, is_broken: bool) -> Self {
+        let end = end_of(&method);
+        let TraitItemFn { sig, default: body, .. } = method;
+        let mut property = Self { sig, body, end, options, accessors: Vec::new(), is_broken };
         let accessors: &[Accessor] = match (property.options.policy.is_lazy(), property.lent()) {
             (false, _) => &[Accessor::Set, Accessor::Replace, Accessor::Update, Accessor::Reset],
             (true, None) => &[Accessor::Reset],
@@ -164,10 +274,15 @@ impl Property {
         format_ident!("{prefix}_{}", self.sig.ident.unraw(), span = self.sig.ident.span())
     }
 
+    /// Whether this accessor belongs to `<Category>Mut`.
+    pub(crate) fn withholds(&self, accessor: Accessor) -> bool {
+        self.options.readonly && accessor.writes()
+    }
+
     pub(crate) fn ty(&self) -> Type {
         match &self.sig.output {
             ReturnType::Type(_, ty) => (**ty).clone(),
-            ReturnType::Default => syn::parse_quote!(()),
+            ReturnType::Default => parse_quote!(()),
         }
     }
 
@@ -175,4 +290,10 @@ impl Property {
     pub(crate) fn lent(&self) -> Option<Type> {
         lent_reference(&mut self.ty(), self.options.policy).map(|reference| (*reference.elem).clone())
     }
+}
+
+/// The span of a method's last token. A declaration that ends there is the user's, as lints see it.
+pub(crate) fn end_of(method: &TraitItemFn) -> Span {
+    let brace = method.default.as_ref().map(|body| body.brace_token.span.close());
+    brace.or(method.semi_token.map(|semi| semi.span)).unwrap_or_else(Span::call_site)
 }

@@ -13,7 +13,7 @@ fn declarations() -> Vec<(TokenStream, TokenStream)> {
                 /// Docs.
                 #[expect(dead_code)]
                 pub trait DuckExt: Debug {
-                    #[property(copy, setter = paint, did_set = Self::painted)]
+                    #[property(copy, setter = paint, did_set = Self::painted, readonly)]
                     fn color(&self) -> Option<String>;
                     #[cfg_attr(test, doc(hidden), cfg(unix))]
                     #[property(nonatomic, assign)]
@@ -38,6 +38,15 @@ fn declarations() -> Vec<(TokenStream, TokenStream)> {
                 }
             },
         ),
+        (
+            quote!(host = Rc<Vec<T>>, nonatomic),
+            quote!(
+                trait Exact<T> {
+                    #[property(lazy)]
+                    fn log(&self) -> &Cell<u8>;
+                }
+            ),
+        ),
         (quote!(), quote!(trait Bare { #[property] fn gen(&self) -> u8; })),
     ]
 }
@@ -46,7 +55,7 @@ fn spare_tokens() -> Vec<TokenTree> {
     let tokens = quote! {
         , ; : = # ! & < > + ? * . - _ () [] {} "text" 1 r#fn self Self crate super mut pub unsafe const async extern fn
         impl dyn for where trait struct type auto default safe property lazy try_lazy retain atomic scoped shadows
-        setter did_set cfg cfg_attr get [property] [property(lazy)] [cfg_attr(x, property)] [cfg()] (a, b) (&self)
+        host nonatomic readonly setter did_set cfg cfg_attr get [property] [property(lazy)] [cfg_attr(x, property)] [cfg()] (a, b) (&self)
     };
     tokens.into_iter().collect()
 }
@@ -131,6 +140,6 @@ fn each_attribute_goes_only_where_it_applies() {
     let counts = |attribute| (declared.matches(attribute).count(), implemented.matches(attribute).count());
     assert_eq!(
         ["the user's", "(hidden)", "[deprecated]", "must_use", "cold"].map(counts),
-        [(1, 0), (5, 0), (5, 0), (1, 0), (0, 1)]
+        [(1, 0), (6, 0), (5, 0), (1, 0), (0, 1)]
     );
 }

@@ -1,8 +1,12 @@
 //! The few things about a type that must be read from its syntax. The compiler decides the rest.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
+
 use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
-use syn::{GenericArgument, Lifetime, PathArguments, Type, TypeParamBound, TypeReference};
+use syn::{GenericArgument, Ident, Lifetime, PathArguments, Type, TypeParamBound, TypeReference};
 
 use crate::model::Policy;
 
@@ -15,21 +19,31 @@ pub(crate) fn peel(ty: &mut Type) -> &mut Type {
     }
 }
 
+/// The `Name` and the `T` of `path::Name<T, ..>`.
+pub(crate) fn first_type_argument(ty: &mut Type) -> Option<(&Ident, &mut Type)> {
+    let Type::Path(ty) = peel(ty) else { return None };
+    let last = ty.path.segments.last_mut()?;
+    let PathArguments::AngleBracketed(generics) = &mut last.arguments else { return None };
+    generics.args.iter_mut().find_map(|argument| match argument {
+        GenericArgument::Type(first) => Some((&last.ident, first)),
+        _ => None,
+    })
+}
+
+/// The `T` of a type that is spelt like a host of `T`.
+pub(crate) fn pointee(ty: &Type) -> Option<Type> {
+    let mut ty = ty.clone();
+    let (name, inner) = first_type_argument(&mut ty)?;
+    spell_out_object_lifetime(inner);
+    ["Arc", "Rc", "Object", "LocalObject"].iter().any(|host| name == host).then(|| inner.clone())
+}
+
 /// The `&V` that a `lazy` property returns, or that a `try_lazy` one returns in a `Result`.
 /// A reference with a named lifetime is an ordinary value.
 pub(crate) fn lent_reference(ty: &mut Type, policy: Policy) -> Option<&mut TypeReference> {
     let ty = match (policy, peel(ty)) {
         (Policy::Lazy, ty) => ty,
-        (Policy::TryLazy, Type::Path(result)) => {
-            let PathArguments::AngleBracketed(generics) = &mut result.path.segments.last_mut()?.arguments
-            else {
-                return None;
-            };
-            generics.args.iter_mut().find_map(|argument| match argument {
-                GenericArgument::Type(ok) => Some(peel(ok)),
-                _ => None,
-            })?
-        }
+        (Policy::TryLazy, result) => peel(first_type_argument(result)?.1),
         _ => return None,
     };
     match ty {
@@ -98,6 +112,19 @@ impl<F: FnMut(&mut Lifetime)> VisitMut for FreeLifetimes<F> {
 
     /// An array's length is not part of its type's borrows.
     fn visit_expr_mut(&mut self, _: &mut syn::Expr) {}
+}
+
+pub(crate) fn words(tokens: TokenStream) -> HashSet<String> {
+    let words = RefCell::new(HashSet::new());
+    find_word(tokens, &|word| {
+        words.borrow_mut().insert(word.to_owned());
+        false
+    });
+    words.into_inner()
+}
+
+pub(crate) fn mentions(tokens: impl ToTokens, word: &str) -> bool {
+    find_word(tokens.into_token_stream(), &|found| found == word).is_some()
 }
 
 /// The first place where `tokens` has a word that `is_wanted`. A lifetime's word starts with `'`.

@@ -8,8 +8,8 @@ use syn::ext::IdentExt;
 use syn::{Error, FnArg, Ident, Lifetime, Receiver, ReceiverKind, ReturnType, Safety, TraitItem, Type};
 
 use crate::errors::Errors;
-use crate::model::{Accessor, Category, Member, MemberKind, Policy, Property};
-use crate::types::{find_word, for_each_free_lifetime, lent_reference, peel};
+use crate::model::{Accessor, Attrs, Category, Member, MemberKind, Policy, Property};
+use crate::types::{find_word, first_type_argument, for_each_free_lifetime, lent_reference, peel};
 
 pub(crate) fn category(category: &mut Category, errors: &mut Errors) {
     if let Some(keyword) = category.header.unsafety {
@@ -18,6 +18,7 @@ pub(crate) fn category(category: &mut Category, errors: &mut Errors) {
             "remove `unsafe`: the macro implements this trait, and cannot vouch for its contract",
         );
     }
+    category.args.is_broken |= errors.any_in(|errors| named_host(category, errors));
     let scope = category.scope_lifetime().cloned();
     for member in &mut category.members {
         match &mut member.kind {
@@ -28,12 +29,33 @@ pub(crate) fn category(category: &mut Category, errors: &mut Errors) {
                 }
                 property.is_broken |= has_bad_type | errors.any_in(|errors| signature(property, errors));
                 property.is_broken |= errors.any_in(|errors| laziness(property, errors));
+                attributes(&member.attrs, errors);
             }
             MemberKind::Item(item) => other_item(item, errors),
         }
     }
     name_clashes(&mut category.members, errors);
     method_names(category, errors);
+}
+
+/// The compiler checks an alias, but at more length.
+fn named_host(category: &Category, errors: &mut Errors) {
+    let Some(host) = &category.args.host else { return };
+    let is_local = category.args.nonatomic
+        || category.properties().any(|(attrs, property)| property.options.nonatomic && attrs.cfg().is_none());
+    let mut ty = host.clone();
+    let is_path = matches!(peel(&mut ty), Type::Path(_) | Type::Macro(_));
+    let name = first_type_argument(&mut ty).map(|(name, _)| name.to_string()).unwrap_or_default();
+    if category.args.scoped {
+        errors.at(host, "a `scoped` category's host is a view: name the target instead, as in `#[category(Duck, scoped)]`");
+    } else if !is_path || name == "Box" {
+        errors.at(host, "this is not a host: name an `Arc`, an `Rc`, an `Object` or a `LocalObject`");
+    } else if is_local && (name == "Arc" || name == "Object") {
+        errors.at(
+            host,
+            "this host can leave its thread: name an `Rc` or a `LocalObject`, or remove `nonatomic`",
+        );
+    }
 }
 
 fn is_ref_self(receiver: &Receiver) -> bool {
@@ -66,7 +88,7 @@ fn signature(property: &Property, errors: &mut Errors) {
     if let Some(keyword) = sig.asyncness {
         errors.at(
             keyword,
-            "a property cannot be `async`: await in an ordinary method, and store the result with the setter",
+            "a property cannot be `async`: lend a cell with `#[property(lazy)] fn cell(&self) -> &tokio::sync::OnceCell<T>;`, and await its `get_or_init` in an ordinary method",
         );
     }
     let qualifiers = [
@@ -89,12 +111,24 @@ fn signature(property: &Property, errors: &mut Errors) {
     }
 }
 
+fn attributes(attrs: &Attrs, errors: &mut Errors) {
+    if let Some(attr) = attrs.find("track_caller") {
+        errors.at(
+            &attr.meta,
+            "a property's body runs for whichever call comes first, so it has no one caller: move `track_caller` to an ordinary method",
+        );
+    }
+}
+
 fn laziness(property: &Property, errors: &mut Errors) {
     if !property.options.policy.is_lazy() {
         return;
     }
-    if property.body.is_none() {
-        errors.at(&property.sig.ident, "a lazy property needs a body that computes its value");
+    if property.body.is_none() && (property.options.policy == Policy::TryLazy || property.lent().is_none()) {
+        errors.at(
+            &property.sig.ident,
+            "this property needs a body that computes its value: only a `lazy` one that returns `&T` starts from `Default`",
+        );
     }
     let mut ty = property.ty();
     let is_option = matches!(peel(&mut ty), Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "Option"));
@@ -168,9 +202,15 @@ fn other_item(item: &TraitItem, errors: &mut Errors) {
     }
 }
 
-/// Names clash only under the same `cfg`. Under different ones, the compiler decides.
+/// What decides whether a member exists: its `cfg`, and any attribute macros.
+fn condition(attrs: &Attrs) -> String {
+    let macros = attrs.0.iter().filter(|attr| attr.is_macro()).map(|attr| attr.meta.to_token_stream());
+    attrs.cfg().into_iter().chain(macros).map(|tokens| tokens.to_string()).collect()
+}
+
+/// Names clash only under the same condition. Under different ones, the compiler decides.
 fn name_clashes(members: &mut Vec<Member>, errors: &mut Errors) {
-    let key = |member: &Member, name: &Ident| (name.unraw(), member.attrs.cfg().map(|cfg| cfg.to_string()));
+    let key = |member: &Member, name: &Ident| (name.unraw(), condition(&member.attrs));
     let mut taken = HashMap::new();
     members.retain(|member| {
         let Some(name) = member.sig().map(|sig| &sig.ident) else { return true };
@@ -181,7 +221,7 @@ fn name_clashes(members: &mut Vec<Member>, errors: &mut Errors) {
         is_new
     });
     for member in members {
-        let cfg = member.attrs.cfg().map(|cfg| cfg.to_string());
+        let cfg = condition(&member.attrs);
         let MemberKind::Property(property) = &mut member.kind else { continue };
         let getter = &property.sig.ident;
         property.accessors.retain(|(accessor, name)| {
@@ -197,7 +237,7 @@ fn name_clashes(members: &mut Vec<Member>, errors: &mut Errors) {
 }
 
 fn method_names(category: &Category, errors: &mut Errors) {
-    let methods = || category.members.iter().flat_map(Member::method_names);
+    let methods = || category.members.iter().flat_map(Member::methods).map(|(name, _)| name);
     let names: HashSet<Ident> = methods().map(IdentExt::unraw).collect();
     for name in category.args.shadows.iter().filter(|name| !names.contains(&name.unraw())) {
         errors.at(name, format!("this category has no method called `{name}`: remove it from `shadows`"));

@@ -4,6 +4,7 @@
 mod access;
 mod all;
 mod key;
+#[expect(missing_docs, reason = "public only for the macro's output")]
 mod shadow;
 mod single;
 mod stats;
@@ -12,6 +13,6 @@ mod sweeper;
 pub use access::Access;
 pub use all::{copy_all, describe, make_mut, remove_all};
 pub use key::Key;
-pub use shadow::{Unclaimed, assert_unclaimed};
+pub use shadow::{DerefChain, Derefs, NoDeref, Unclaimed, any_argument, assert_unclaimed, depth};
 pub use stats::{Stats, stats};
 pub use sweeper::{Sweeper, collect};

@@ -159,8 +159,8 @@ contents!(policy::Assign, policy::Copy, policy::Cached);
 #[diagnostic::on_unimplemented(
     message = "a read clones this property's value, but `{T}` is not `Clone`",
     label = "not `Clone`",
-    note = "share it instead: `#[property(retain)]` with `Arc<{T}>`, or `Arc<Mutex<{T}>>` to change it in place",
-    note = "or compute it once and lend it: `#[property(lazy)]` returning `&{T}`",
+    note = "lend it instead: `#[property(lazy)]` returning `&{T}`, which starts from `Default` if it has no body",
+    note = "or share it: `#[property(retain)]` with `Arc<{T}>`; to change it in place, put it in a `Mutex`",
     note = "a type parameter needs a `Clone` bound"
 )]
 pub trait Clones<T> {

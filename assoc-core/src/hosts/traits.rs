@@ -1,8 +1,5 @@
 //! What every host can do. The internal functions take no `self`, and have reserved names, so that
 //! they hide none of the target's methods and leave a category usable as `dyn`.
-//!
-//! For a reference, the compiler ignores `on_unimplemented` but quotes the trait's first line. So
-//! the comments at the end of those lines are part of the error messages.
 
 use std::ops::Deref;
 
@@ -114,7 +111,7 @@ pub unsafe trait Unscoped: AnyHost {}
     note = "a plain value moves, and its address is reused: keep it in `Arc::new(..)`, `Rc::new(..)` or `Object::new(..)`, and pass that",
     note = "for values that you only borrow, declare the category `scoped` and use `scope.of(&value)`"
 )]
-pub trait Host<T: ?Sized>: Deref<Target = T> + Unscoped {} // use an `Arc`, `Rc` or `Object`, not a `&T`
+pub trait Host<T: ?Sized>: Deref<Target = T> + Unscoped {}
 
 /// A [`Host`] that cannot leave its thread, and so may have `nonatomic` properties: `Rc<T>` or
 /// [`LocalObject<T>`](crate::LocalObject). This trait is sealed.
@@ -143,14 +140,9 @@ pub trait Host<T: ?Sized>: Deref<Target = T> + Unscoped {} // use an `Arc`, `Rc`
     note = "a category with a `nonatomic` property needs a host that cannot leave its thread: use `Rc::new(..)` or `LocalObject::new(..)`",
     note = "to use an `Arc` or an `Object`, remove `nonatomic`"
 )]
-pub trait LocalHost<T: ?Sized>: Host<T> + AnyHost<Nonatomic> {} // use an `Rc` or a `LocalObject`
+pub trait LocalHost<T: ?Sized>: Host<T> + AnyHost<Nonatomic> {}
 
 /// Any `Arc` or `Rc`: what a `#[category]` with no target applies to.
-#[diagnostic::on_unimplemented(
-    message = "a category with no target applies to every `Arc` and `Rc`, and `{Self}` is neither",
-    label = "not an `Arc` or an `Rc`",
-    note = "keep the value in `Arc::new(..)` or `Rc::new(..)`, or name a target: `#[category(Type)]`"
-)]
 pub trait SharedHost: Unscoped {}
 
 /// Refuses `Arc<Object<T>>` and the like, whose own properties are not those of the object inside:

@@ -3,22 +3,25 @@
 //! ```text
 //! #[property(assign)] fn quacks(&self) -> u32;
 //!
-//! fn quacks(&self) -> u32 { Access::host(self, &KEY).get::<P0>(|| Self::initial0(self)) }
+//! fn quacks(&self) -> u32 { Access::host(self, &KEY).get::<P0>(u32::default_value) }
 //! fn set_quacks(&self, value: u32) { Access::host(self, &KEY).set::<P0>(value) }
 //! ```
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
-use syn::ext::IdentExt;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Lifetime, ReturnType, Signature, Token, parse_quote};
+use syn::{Block, ReturnType, Signature, Token, parse_quote};
 
-use super::attrs::{Place, decides_inlining, route};
-use super::generics::push_predicate;
-use super::items::{add_method, stub};
-use super::{Context, Parts, as_generated, generated, storage};
+use super::attrs::{Place, route};
+use super::generics::{fresh_lifetime, push_predicate};
+use super::items::{declaration, definition, stub};
+use super::{Context, Items, Parts, as_generated, docs, generated, storage};
 use crate::model::{Accessor, Attrs, Policy, Property};
 use crate::types::{lent_reference, peel};
+
+pub(super) fn hooks_trait() -> Ident {
+    format_ident!("__AssocHooks")
+}
 
 pub(super) fn add(context: &Context, attrs: &Attrs, property: &Property, number: usize, parts: &mut Parts) {
     let is_stub = property.is_broken || context.category.args.is_broken;
@@ -26,55 +29,44 @@ pub(super) fn add(context: &Context, attrs: &Attrs, property: &Property, number:
     let helper_attrs = route(attrs, Place::Helper);
 
     // A writable property's body is needed by three accessors, so it gets a function of its own.
-    let has_initial = !is_stub && !property.options.policy.is_lazy();
-    if has_initial {
-        writer.add_initial(attrs, parts);
-        writer.add_observer(&helper_attrs, parts);
-    }
-    let getter_attrs = if has_initial && property.body.is_some() {
-        quote!(#helper_attrs #[inline])
-    } else {
-        let (routed, inline) =
-            (route(attrs, Place::Body), (!decides_inlining(attrs)).then(|| quote!(#[inline])));
-        quote!(#routed #inline)
+    let is_writable = !is_stub && !property.options.policy.is_lazy();
+    let getter_attrs = match property.body.as_ref().filter(|_| is_writable) {
+        Some(body) => {
+            writer.add_initial(attrs, body, &mut parts.hooks);
+            quote!(#helper_attrs #[inline])
+        }
+        None => {
+            let inline = attrs.find("inline").or(attrs.find("cold")).is_none().then(|| quote!(#[inline]));
+            let routed = route(attrs, Place::Body);
+            quote!(#routed #inline)
+        }
     };
-    let body = (!is_stub).then(|| writer.getter());
-    add_method(
+    if is_writable {
+        writer.add_observer(&helper_attrs, &mut parts.hooks);
+    }
+    let (sig, written, doc) =
+        (writer.getter_signature(), route(attrs, Place::Declaration), docs::getter(attrs, property));
+    parts.category.declared.extend(declaration(quote!(#written #doc), &sig, property.end));
+    parts.category.implemented.extend(definition(
         context,
-        route(attrs, Place::Declaration),
         getter_attrs,
-        writer.getter_signature(),
-        body,
-        parts,
-    );
+        sig,
+        (!is_stub).then(|| writer.getter()),
+    ));
 
     let declaration_attrs = route(attrs, Place::Accessor);
     for (accessor, name) in &property.accessors {
-        let doc = doc(*accessor, property);
-        let [declared, implemented] = [["value", "change"], ["__value", "__change"]]
-            .map(|names| writer.signature(*accessor, name, names));
+        let items = if property.withholds(*accessor) { &mut parts.writers } else { &mut parts.category };
+        let (doc, sig) = (docs::accessor(*accessor, property), writer.signature(*accessor, name));
         let body = if is_stub { stub() } else { writer.accessor(*accessor) };
-        parts.declared.extend(quote!(#[doc = #doc] #declaration_attrs #declared;));
-        parts.implemented.extend(quote!(#helper_attrs #[inline] #implemented #body));
+        items.declared.extend(quote!(#[doc = #doc] #declaration_attrs #sig;));
+        items.implemented.extend(quote!(#helper_attrs #[inline] #sig #body));
     }
 }
 
-fn doc(accessor: Accessor, property: &Property) -> String {
-    let name = property.sig.ident.unraw();
-    match accessor {
-        Accessor::Set => format!("Sets `{name}`."),
-        Accessor::Replace => {
-            format!("Sets `{name}` and returns what a read would have returned, in one atomic step.")
-        }
-        Accessor::Update => format!(
-            "Changes `{name}` in one atomic step, and returns the new value.\n\n\
-             `change` runs under no lock, and runs again if another write came first."
-        ),
-        Accessor::Reset if property.options.policy.is_lazy() => {
-            format!("Forgets `{name}`, so that the next read computes it again.")
-        }
-        Accessor::Reset => format!("Releases the value of `{name}`, and leaves it unset."),
-    }
+/// An accessor's value and its closure. A constant in scope would capture a name as plain as `value`.
+fn parameters() -> [Ident; 2] {
+    ["new_value", "change_value"].map(local)
 }
 
 fn local(name: &str) -> Ident {
@@ -106,31 +98,34 @@ impl<'w> Writer<'w> {
         }
     }
 
-    fn add_initial(&self, attrs: &Attrs, parts: &mut Parts) {
+    fn add_initial(&self, attrs: &Attrs, body: &Block, hooks: &mut Items) {
         let Self { this, initial, .. } = self;
-        let (ty, private) = (self.property.ty(), &self.context.private);
         let mut sig: Signature = parse_quote!(fn #initial(&#this));
         sig.output = self.property.sig.output.clone();
         let helper_attrs = route(attrs, Place::Helper);
-        parts.hooks_declared.extend(quote!(#helper_attrs #sig;));
-        self.context.pin_instantiation(&mut sig);
-        parts.hooks_implemented.extend(match &self.property.body {
-            Some(body) => {
-                let attrs = route(attrs, Place::Body);
-                quote!(#attrs #sig #body)
-            }
-            None => quote!(#helper_attrs #[inline] #sig { <#ty as #private::DefaultValue>::default_value() }),
-        });
+        hooks.declared.extend(quote!(#helper_attrs #sig;));
+        hooks.implemented.extend(definition(
+            self.context,
+            route(attrs, Place::Body),
+            sig,
+            Some(quote!(#body)),
+        ));
     }
 
-    fn add_observer(&self, attrs: &TokenStream, parts: &mut Parts) {
+    fn add_observer(&self, attrs: &TokenStream, hooks: &mut Items) {
         let Some(path) = &self.property.options.did_set else { return };
         let (this, observer, ty) = (self.this, &self.observer, self.property.ty());
         let old = Ident::new("__old", Span::mixed_site().located_at(path.span()));
-        let sig = quote!(fn #observer(&#this, #old: #ty));
+        let mut sig: Signature = parse_quote!(fn #observer(&#this));
+        sig.inputs.extend(syn::parse2::<syn::FnArg>(quote!(#old: #ty)));
         let call = quote_spanned!(generated(path.span())=> #path(#this, #old));
-        parts.hooks_declared.extend(quote!(#attrs #sig;));
-        parts.hooks_implemented.extend(quote!(#attrs #[inline] #sig { #call }));
+        hooks.declared.extend(quote!(#attrs #sig;));
+        hooks.implemented.extend(definition(
+            self.context,
+            quote!(#attrs #[inline]),
+            sig,
+            Some(quote!({ #call })),
+        ));
     }
 
     /// A view is usually a temporary, so what it lends borrows from the scope instead.
@@ -138,7 +133,7 @@ impl<'w> Writer<'w> {
         let mut sig = self.property.sig.clone();
         if let (ReturnType::Type(_, ty), true) = (&mut sig.output, self.context.category.args.scoped) {
             if let Some(reference) = lent_reference(ty, self.property.options.policy) {
-                let lent = Lifetime::new("'__lent", Span::call_site());
+                let lent = fresh_lifetime(self.context.category, "lent");
                 reference.lifetime = Some(lent.clone());
                 sig.generics.params.push(parse_quote!(#lent));
                 push_predicate(&mut sig.generics, quote!(Self: #lent));
@@ -148,43 +143,52 @@ impl<'w> Writer<'w> {
     }
 
     fn getter(&self) -> TokenStream {
-        let (access, marker, body) = (self.context.access(self.this), &self.marker, &self.property.body);
+        let (access, marker, initial) = (self.context.access(self.this), &self.marker, self.initial());
         let call = match (self.property.options.policy, self.property.lent().as_mut().map(peel)) {
-            (Policy::Lazy, Some(lent)) => quote!(lend::<#marker, #lent>(|| #body)),
-            (Policy::TryLazy, Some(lent)) => quote!(try_lend::<#marker, #lent, _>(|| #body)),
-            (Policy::Lazy, None) => quote!(get::<#marker>(|| #body)),
-            (Policy::TryLazy, None) => quote!(try_get::<#marker, _>(|| #body)),
-            _ => {
-                let initial = self.hook(&self.initial, None);
-                quote!(get::<#marker>(#initial))
-            }
+            (Policy::Lazy, Some(lent)) => quote!(lend::<#marker, #lent>(#initial)),
+            (Policy::TryLazy, Some(lent)) => quote!(try_lend::<#marker, #lent, _>(#initial)),
+            (Policy::TryLazy, None) => quote!(try_get::<#marker, _>(#initial)),
+            _ => quote!(get::<#marker>(#initial)),
         };
         quote!({ #access.#call })
     }
 
-    /// A closure that calls one of the hidden trait's functions on the host.
-    fn hook(&self, name: &Ident, argument: Option<Ident>) -> TokenStream {
-        let (this, (_, arguments, _)) = (self.this, self.context.category.header.generics.split_for_impl());
-        quote!(|#argument| <Self as __AssocHooks #arguments>::#name(#this, #argument))
-    }
-
-    fn signature(&self, accessor: Accessor, name: &Ident, parameters: [&str; 2]) -> TokenStream {
-        let (this, ty, name) = (self.this, self.property.ty(), as_generated(name));
-        let [value, change] = parameters.map(local);
-        match accessor {
-            Accessor::Set => quote!(fn #name(&#this, #value: #ty)),
-            Accessor::Replace => quote!(fn #name(&#this, #value: #ty) -> #ty),
-            Accessor::Update => quote! {
-                fn #name(&#this, #change: impl ::core::ops::FnMut(#ty) -> #ty) -> #ty where Self: ::core::marker::Sized
-            },
-            Accessor::Reset => quote!(fn #name(&#this)),
+    /// A function that makes the value of an unset property.
+    fn initial(&self) -> TokenStream {
+        let private = &self.context.private;
+        match &self.property.body {
+            Some(body) if self.property.options.policy.is_lazy() => quote!(|| #body),
+            Some(_) => self.hook(&self.initial, None),
+            None => {
+                let owned = self.property.lent().map(|lent| storage::owned(self.context, lent));
+                let ty = owned.unwrap_or_else(|| self.property.ty().into_token_stream());
+                quote!(<#ty as #private::DefaultValue>::default_value)
+            }
         }
     }
 
+    /// A closure that calls one of the hidden trait's functions on the host.
+    fn hook(&self, name: &Ident, argument: Option<Ident>) -> TokenStream {
+        let (this, hooks) = (self.this, self.context.trait_ref(&hooks_trait()));
+        quote!(|#argument| <Self as #hooks>::#name(#this, #argument))
+    }
+
+    fn signature(&self, accessor: Accessor, name: &Ident) -> TokenStream {
+        let (this, ty, name) = (self.this, self.property.ty(), as_generated(name));
+        let [value, change] = parameters();
+        let sized = accessor.takes_closure().then(|| quote!(where Self: ::core::marker::Sized));
+        let sig = match accessor {
+            Accessor::Set => quote!((&#this, #value: #ty)),
+            Accessor::Replace => quote!((&#this, #value: #ty) -> #ty),
+            Accessor::Update => quote!((&#this, #change: impl ::core::ops::FnMut(#ty) -> #ty) -> #ty),
+            Accessor::Reset => quote!((&#this)),
+        };
+        quote!(fn #name #sig #sized)
+    }
+
     fn accessor(&self, accessor: Accessor) -> TokenStream {
-        let (access, marker, initial) =
-            (self.context.access(self.this), &self.marker, self.hook(&self.initial, None));
-        let [value, change] = ["__value", "__change"].map(local);
+        let (access, marker, initial) = (self.context.access(self.this), &self.marker, self.initial());
+        let [value, change] = parameters();
         let observer =
             self.property.options.did_set.as_ref().map(|_| self.hook(&self.observer, Some(local("__old"))));
         let call = match (accessor, observer) {

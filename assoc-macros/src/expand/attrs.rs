@@ -2,18 +2,23 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{AttrStyle, Ident, Meta};
+use syn::AttrStyle;
 
+use super::expectations::{self, IN_BODIES, IN_DECLARATIONS};
 use crate::model::{Attr, Attrs};
 
 #[derive(Clone, Copy)]
 pub(super) enum Place {
-    /// The trait, or an item that stays in it whole.
+    /// The trait.
     Trait,
-    /// The trait's implementation.
-    TraitImpl,
+    /// The block that holds all of the trait's bodies.
+    Bodies,
+    /// An item that stays in the trait whole.
+    Whole,
     /// The declaration of the method that the user wrote.
     Declaration,
+    /// The same, with a stub for a body, so that attribute macros can treat it as they do the real one.
+    Rewritten,
     /// The declaration of a generated accessor.
     Accessor,
     /// Wherever the user's body ends up.
@@ -32,66 +37,55 @@ enum Role {
     ForAllCallers,
     /// Says something to the callers of this method.
     ForCallers,
-    /// Rewrites a trait and its implementations alike.
-    AsyncTrait,
+    /// `track_caller`, which a call through `dyn` needs on the declaration too.
+    Convention,
     Other,
 }
 
-fn role(meta: &Meta) -> Role {
-    let name = meta.path().segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default();
-    let hides = || meta.require_list().is_ok_and(|list| list.tokens.to_string().starts_with("hidden"));
-    match name.as_str() {
+fn role(attr: &Attr) -> Role {
+    let hides = || attr.meta.require_list().is_ok_and(|list| list.tokens.to_string().starts_with("hidden"));
+    match attr.name().as_str() {
         "cfg" => Role::Cfg,
         "allow" | "expect" | "warn" | "deny" | "forbid" => Role::Lint,
         "deprecated" => Role::ForAllCallers,
         "doc" if hides() => Role::ForAllCallers,
         "doc" | "must_use" => Role::ForCallers,
-        "async_trait" => Role::AsyncTrait,
+        "track_caller" => Role::Convention,
         _ => Role::Other,
     }
 }
 
 pub(super) fn route(attrs: &Attrs, place: Place) -> TokenStream {
     let belongs = |attr: &&Attr| {
-        let role = role(&attr.meta);
+        let role = role(attr);
         let is_everywhere = matches!(role, Role::Cfg | Role::Lint);
         match place {
-            Place::Trait => true,
-            Place::TraitImpl => role == Role::AsyncTrait,
-            Place::Declaration => is_everywhere || matches!(role, Role::ForAllCallers | Role::ForCallers),
+            Place::Trait | Place::Whole => true,
+            Place::Declaration => role != Role::Other,
+            Place::Rewritten => role != Role::Other || attr.is_macro(),
             Place::Accessor => is_everywhere || role == Role::ForAllCallers,
             Place::Body => !matches!(role, Role::ForAllCallers | Role::ForCallers),
-            Place::Helper => is_everywhere,
+            Place::Bodies | Place::Helper => is_everywhere,
             Place::Expression => role == Role::Cfg,
         }
     };
-    attrs.0.iter().filter(belongs).map(emit).collect()
+    attrs.0.iter().filter(belongs).map(|attr| emit(attr, place)).collect()
 }
 
-/// Inner attributes become outer ones. An `expect` becomes an `allow`, since only one of its copies
-/// could be fulfilled.
-fn emit(Attr { conditions, written, meta }: &Attr) -> TokenStream {
-    let mut meta = meta.clone();
-    if let Meta::List(list) = &mut meta {
-        if let Some(name) = list.path.get_ident().filter(|name| *name == "expect") {
-            list.path = Ident::new("allow", super::generated(name.span())).into();
+/// Inner attributes become outer ones.
+fn emit(Attr { conditions, written, meta }: &Attr, place: Place) -> TokenStream {
+    let metas = match place {
+        Place::Whole => vec![meta.clone()],
+        Place::Trait | Place::Declaration | Place::Rewritten => expectations::split(meta, IN_DECLARATIONS),
+        Place::Bodies | Place::Body => expectations::split(meta, IN_BODIES),
+        Place::Accessor | Place::Helper | Place::Expression => expectations::split(meta, &[]),
+    };
+    let emit = |meta| {
+        if conditions.is_empty() {
+            syn::Attribute { style: AttrStyle::Outer, meta, ..written.clone() }.into_token_stream()
+        } else {
+            quote!(#[cfg_attr(all(#(#conditions),*), #meta)])
         }
-    }
-    if conditions.is_empty() {
-        syn::Attribute { style: AttrStyle::Outer, meta, ..written.clone() }.into_token_stream()
-    } else {
-        quote!(#[cfg_attr(all(#(#conditions),*), #meta)])
-    }
-}
-
-fn has(attrs: &Attrs, name: &str) -> bool {
-    attrs.0.iter().any(|attr| attr.meta.path().is_ident(name))
-}
-
-pub(super) fn is_deprecated(attrs: &Attrs) -> bool {
-    has(attrs, "deprecated")
-}
-
-pub(super) fn decides_inlining(attrs: &Attrs) -> bool {
-    has(attrs, "inline") || has(attrs, "cold")
+    };
+    metas.into_iter().map(emit).collect()
 }

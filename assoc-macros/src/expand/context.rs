@@ -1,56 +1,77 @@
 //! The names, generics and bounds that every part of the expansion shares.
 
-use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
-use syn::{GenericParam, Generics, Lifetime, Path, Signature, TraitItem, Type, parse_quote};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{GenericParam, Generics, Lifetime, Path, Signature, TraitItem, Type, Visibility, parse_quote};
 
+use super::as_generated;
 use super::generics::{
-    add_static_bounds, as_generated_lifetime, push_predicate, storage_generics, without_defaults,
+    as_generated_lifetime, fresh_lifetime, move_bounds_to_where_clause, push_predicate, storage_generics,
+    without_bounds_on, without_defaults,
 };
-use crate::model::{Category, MemberKind};
-use crate::types::{for_each_free_lifetime, spell_out_object_lifetime};
+use crate::model::Category;
+use crate::types::{for_each_free_lifetime, pointee, spell_out_object_lifetime};
 
 pub(super) struct Context<'c> {
     pub(super) category: &'c Category,
     pub(super) krate: Path,
     pub(super) private: TokenStream,
-    /// The target, with a name for each elided lifetime.
+    /// The target and the `host =` type, with a name for each elided lifetime.
     pub(super) target: Option<Type>,
-    elided: Vec<Lifetime>,
-    target_borrows: bool,
+    pub(super) host: Option<Type>,
+    pub(super) elided: Vec<Lifetime>,
+    pub(super) target_borrows: bool,
     /// What values may borrow for. Only a scoped category's own can appear in their types.
     pub(super) lifetime: Lifetime,
     /// The type and const parameters, which tell one instantiation's values from another's.
     pub(super) storage_generics: Generics,
+    /// The name of `<Category>Mut`, if there is one.
+    pub(super) writers: Option<Ident>,
+    pins_instantiation: bool,
 }
 
 impl<'c> Context<'c> {
     pub(super) fn new(category: &'c Category) -> Self {
-        let krate = category.args.krate.clone().unwrap_or_else(|| parse_quote!(::assoc_core));
-        let mut target = category.args.target.clone();
+        let Category { args, header, .. } = category;
+        let krate = args.krate();
+        let mut named = args.host.clone().or_else(|| args.target.clone());
         let (mut elided, mut target_borrows) = (Vec::new(), false);
-        if let Some(target) = &mut target {
-            spell_out_object_lifetime(target);
-            for_each_free_lifetime(target, |lifetime| {
+        if let Some(named) = &mut named {
+            spell_out_object_lifetime(named);
+            for_each_free_lifetime(named, |lifetime| {
                 target_borrows = true;
                 if lifetime.ident == "_" {
-                    *lifetime = Lifetime::new(&format!("'__target{}", elided.len()), Span::call_site());
+                    *lifetime = fresh_lifetime(category, &format!("target{}", elided.len()));
                     elided.push(lifetime.clone());
                 }
             });
         }
-        let lifetime =
-            category.scope_lifetime().map_or_else(|| parse_quote!('__scope), as_generated_lifetime);
-        let storage_generics = storage_generics(&category.header.generics);
+        let host = named.clone().filter(|_| args.host.is_some());
+        let inside =
+            |host| pointee(host).unwrap_or_else(|| parse_quote!(<#host as #krate::__private::Holds>::Held));
+        let target = host.as_ref().map(inside).or(named);
+        let has_writers = category.properties().any(|(_, property)| {
+            property.accessors.iter().any(|(accessor, _)| property.withholds(*accessor))
+        });
+        let storage_generics = storage_generics(&header.generics);
         Self {
             category,
             private: quote!(#krate::__private),
             krate,
             target,
+            host,
             elided,
             target_borrows,
-            lifetime,
+            lifetime: category
+                .scope_lifetime()
+                .map_or_else(|| fresh_lifetime(category, "scope"), as_generated_lifetime),
+            pins_instantiation: !storage_generics.params.is_empty()
+                && !category.items().any(|item| matches!(item, TraitItem::Type(_))),
             storage_generics,
+            writers: has_writers.then(|| {
+                as_generated(&format_ident!("{}Mut", header.ident.unraw(), span = header.ident.span()))
+            }),
         }
     }
 
@@ -58,21 +79,23 @@ impl<'c> Context<'c> {
         !self.storage_generics.params.is_empty()
     }
 
-    /// Lets `impl DuckExt` and `dyn DuckExt` be used as hosts of a duck.
-    pub(super) fn host_supertraits(&self) -> Vec<TokenStream> {
-        let Self { krate, private, .. } = self;
-        // A supertrait cannot have an elided lifetime.
-        let target = self.target.as_ref().filter(|_| self.elided.is_empty());
-        match (self.category.args.scoped, target) {
-            _ if self.category.args.is_broken => Vec::new(),
-            (true, _) => {
-                let deref = target.map(|target| quote!(::core::ops::Deref<Target = #target>));
-                deref.into_iter().chain((!self.target_borrows).then(|| quote!(#krate::AnyHost))).collect()
-            }
-            (false, Some(target)) => vec![quote!(#krate::Host<#target>)],
-            (false, None) if self.target.is_none() => vec![quote!(#private::SharedHost)],
-            (false, None) => vec![quote!(#krate::AnyHost)],
+    /// One of the category's traits, with the category's generic arguments.
+    pub(super) fn trait_ref(&self, name: &Ident) -> TokenStream {
+        let (name, (_, arguments, _)) = (as_generated(name), self.category.header.generics.split_for_impl());
+        quote!(#name #arguments)
+    }
+
+    /// The category's own visibility, but at most `pub(crate)`.
+    pub(super) fn crate_visibility(&self) -> TokenStream {
+        match &self.category.header.vis {
+            Visibility::Public(_) => quote!(pub(crate)),
+            narrower => narrower.to_token_stream(),
         }
+    }
+
+    /// Naming a deprecated trait warns even in its own implementation, as it would in the user's.
+    pub(super) fn allow_deprecated(&self) -> Option<TokenStream> {
+        self.category.attrs.find("deprecated").map(|_| quote!(#[allow(deprecated)]))
     }
 
     /// Each `cfg` to emit an item under, and whether a `nonatomic` property exists there.
@@ -80,6 +103,7 @@ impl<'c> Context<'c> {
         let nonatomic = self.category.properties().filter(|(_, property)| property.options.nonatomic);
         match nonatomic.map(|(attrs, _)| attrs.cfg()).collect::<Option<Vec<_>>>() {
             None => vec![(quote!(), true)],
+            Some(_) if self.category.args.nonatomic => vec![(quote!(), true)],
             Some(cfgs) if cfgs.is_empty() => vec![(quote!(), false)],
             Some(cfgs) => {
                 vec![(quote!(#[cfg(any(#(#cfgs),*))]), true), (quote!(#[cfg(not(any(#(#cfgs),*)))]), false)]
@@ -101,55 +125,11 @@ impl<'c> Context<'c> {
         generics
     }
 
-    /// The generics and the type of the implementation.
-    pub(super) fn implementor(&self, is_local: bool) -> (Generics, TokenStream) {
-        let mut generics = self.target_generics();
-        let (params, host) = match (self.category.args.is_broken, self.category.args.scoped) {
-            (true, _) => (vec![parse_quote!(__AssocHost)], quote!(__AssocHost)),
-            (false, true) => self.view(is_local),
-            (false, false) => self.host(is_local),
-        };
-        generics.params.extend(params);
-        add_static_bounds(&mut generics, &self.category.header.generics);
-        let supertraits = &self.category.header.supertraits;
-        if !supertraits.is_empty() {
-            push_predicate(&mut generics, quote!(Self: #supertraits));
-        }
-        (generics, host)
-    }
-
-    fn host(&self, is_local: bool) -> (Vec<GenericParam>, TokenStream) {
-        let Self { krate, private, .. } = self;
-        let bound = match (&self.target, is_local) {
-            (Some(target), false) => quote!(#krate::Host<#target>),
-            (Some(target), true) => quote!(#krate::LocalHost<#target>),
-            (None, false) => quote!(#private::SharedHost),
-            (None, true) => quote!(#private::SharedHost + #krate::AnyHost<#krate::policy::Nonatomic>),
-        };
-        (syn::parse2(quote!(__AssocHost: #bound)).into_iter().collect(), quote!(__AssocHost))
-    }
-
-    fn view(&self, is_local: bool) -> (Vec<GenericParam>, TokenStream) {
-        let Self { krate, private, lifetime, .. } = self;
-        let local = is_local.then(|| quote!(+ #private::Admits<#krate::policy::Nonatomic>));
-        let mut params = vec![quote!('__view), quote!(__AssocFlavor: #private::Flavor #local)];
-        let handle = match (self.category.scope_lifetime(), &self.target) {
-            (Some(_), Some(target)) => quote!(#krate::Borrowed<#lifetime, #target>),
-            (Some(_), None) => {
-                params.push(quote!(__AssocTarget: 'static));
-                quote!(#krate::Borrowed<#lifetime, __AssocTarget>)
-            }
-            (None, target) => {
-                let target = target.as_ref().map_or_else(|| quote!(: 'static), |target| quote!(= #target));
-                params.extend([
-                    quote!(#lifetime),
-                    quote!(__AssocHandle: #private::Handle<#lifetime, Target #target>),
-                ]);
-                quote!(__AssocHandle)
-            }
-        };
-        let params = params.into_iter().flat_map(syn::parse2).collect();
-        (params, quote!(#krate::View<'__view, #lifetime, #handle, __AssocFlavor>))
+    /// The same again, for an item in which `Self` is not a host.
+    pub(super) fn free_generics(&self) -> Generics {
+        let mut generics = without_bounds_on(&self.target_generics(), &|word| word == "Self");
+        move_bounds_to_where_clause(&mut generics);
+        generics
     }
 
     /// An expression for the category's cells on `host`.
@@ -172,11 +152,11 @@ impl<'c> Context<'c> {
     /// In a generic category, makes `self.other()` in this function mean the same instantiation, as
     /// it would in a provided method. The bound would hide the values of associated types, though.
     pub(super) fn pin_instantiation(&self, sig: &mut Signature) {
-        let is_type = |kind: &MemberKind| matches!(kind, MemberKind::Item(item) if matches!(**item, TraitItem::Type(_)));
-        if self.is_generic() && !self.category.members.iter().any(|member| is_type(&member.kind)) {
-            let name = super::as_generated(&self.category.header.ident);
-            let (_, arguments, _) = self.category.header.generics.split_for_impl();
-            push_predicate(&mut sig.generics, quote!(Self: #name #arguments));
+        if self.pins_instantiation {
+            for name in self.writers.iter().chain([&self.category.header.ident]) {
+                let bound = self.trait_ref(name);
+                push_predicate(&mut sig.generics, quote!(Self: #bound));
+            }
         }
     }
 }

@@ -1,16 +1,33 @@
 //! Derives the generics of helper items from the trait's.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::{GenericParam, Generics, Lifetime, Token, TypeParamBound, WherePredicate};
 
 use super::{as_generated, generated};
+use crate::model::Category;
 use crate::types::find_word;
 
 /// Input that is too odd to parse again is left for the compiler to complain about in the trait.
 pub(super) fn push_predicate(generics: &mut Generics, predicate: TokenStream) {
     generics.make_where_clause().predicates.extend(syn::parse2::<WherePredicate>(predicate));
+}
+
+/// `stem`, or a longer name if the user has taken it. Rustdoc shows these, so they are readable.
+fn fresh(category: &Category, mut stem: String) -> String {
+    while category.words.contains(&stem) {
+        stem.push('1');
+    }
+    stem
+}
+
+pub(super) fn fresh_lifetime(category: &Category, stem: &str) -> Lifetime {
+    Lifetime::new(&fresh(category, format!("'{stem}")), Span::call_site())
+}
+
+pub(super) fn fresh_type(category: &Category, stem: &str) -> Ident {
+    Ident::new(&fresh(category, stem.to_owned()), Span::call_site())
 }
 
 /// A helper may leave a lifetime unused, which is not the user's fault.

@@ -1,60 +1,127 @@
 //! A category's other items. A method's body moves to the implementation, where `Self` is a sized
 //! host and so has every accessor.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{FnArg, Pat, Signature, TraitItem, TraitItemType, parse_quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    FnArg, Pat, Signature, Token, TraitItem, TraitItemConst, TraitItemFn, TraitItemType, TypeParamBound,
+    TypePath, WherePredicate, parse_quote,
+};
 
 use super::attrs::{Place, route};
-use super::{Context, Parts};
-use crate::model::Attrs;
+use super::{Context, Items, Parts};
+use crate::model::{Attr, Attrs, end_of};
+use crate::types::mentions;
 
-/// The body of a method that an error has been reported for.
-pub(super) fn stub() -> TokenStream {
+/// The body of a method that never runs.
+pub(crate) fn stub() -> TokenStream {
     quote!({ ::core::unreachable!() })
 }
 
 pub(super) fn add(context: &Context, attrs: &Attrs, item: &TraitItem, parts: &mut Parts) {
+    let Items { declared, implemented } = &mut parts.category;
     let (declaration_attrs, body_attrs) = (route(attrs, Place::Declaration), route(attrs, Place::Body));
     match item {
-        TraitItem::Fn(method) => {
+        TraitItem::Fn(method) if method.default.is_none() || !names_type_of_own_bound(context, method) => {
+            // A stub cannot return an `impl Trait`.
+            declared.extend(if attrs.0.iter().any(Attr::is_macro) && !mentions(&method.sig.output, "impl") {
+                rewritten_declaration(attrs, &method.sig)
+            } else {
+                declaration(declaration_attrs, &method.sig, end_of(method))
+            });
             let body = method.default.as_ref().filter(|_| !context.category.args.is_broken);
-            let body = body.map(ToTokens::to_token_stream);
-            add_method(context, declaration_attrs, body_attrs, method.sig.clone(), body, parts);
+            implemented.extend(definition(
+                context,
+                body_attrs,
+                method.sig.clone(),
+                body.map(ToTokens::to_token_stream),
+            ));
         }
         TraitItem::Type(ty) => {
             let Some((_, value)) = &ty.default else { return };
-            let declared = TraitItemType { default: None, ..ty.clone() };
+            let bare = TraitItemType { default: None, ..ty.clone() };
             let (name, generics, where_clause) = (&ty.ident, &ty.generics, &ty.generics.where_clause);
-            parts.declared.extend(quote!(#declaration_attrs #declared));
-            parts.implemented.extend(quote!(#body_attrs type #name #generics = #value #where_clause;));
+            declared.extend(quote!(#declaration_attrs #bare));
+            implemented.extend(quote!(#body_attrs type #name #generics = #value #where_clause;));
+        }
+        // Its value may depend on that of an associated type, which only the implementation knows.
+        TraitItem::Const(constant) if constant.default.is_none() || mentions(constant, "Self") => {
+            let bare = TraitItemConst { default: None, ..constant.clone() };
+            let value = constant.default.as_ref().map_or_else(stub, |(_, value)| value.to_token_stream());
+            let TraitItemConst { const_token, ident, ty, semi_token, .. } = constant;
+            declared.extend(quote!(#declaration_attrs #bare));
+            implemented.extend(quote!(#body_attrs #const_token #ident: #ty = #value #semi_token));
         }
         _ => {
-            let all_attrs = route(attrs, Place::Trait);
-            parts.declared.extend(quote!(#all_attrs #item));
-            if let TraitItem::Const(syn::TraitItemConst { default: None, ident, ty, .. }) = item {
-                let stub = stub();
-                parts.implemented.extend(quote!(#body_attrs const #ident: #ty = #stub;));
-            }
+            let all_attrs = route(attrs, Place::Whole);
+            declared.extend(quote!(#all_attrs #item));
         }
     }
 }
 
+pub(super) fn declaration(attrs: TokenStream, sig: &Signature, end: Span) -> TokenStream {
+    let (sig, semi) = (without_patterns(sig.clone()), Token![;](end));
+    quote!(#attrs #sig #semi)
+}
+
+fn rewritten_declaration(attrs: &Attrs, sig: &Signature) -> TokenStream {
+    let (attrs, body) = (route(attrs, Place::Rewritten), stub_for(sig));
+    quote!(#attrs #body)
+}
+
 /// With no body, the method is a stub.
-pub(super) fn add_method(
+pub(super) fn definition(
     context: &Context,
-    declaration_attrs: TokenStream,
-    body_attrs: TokenStream,
+    attrs: TokenStream,
     mut sig: Signature,
     body: Option<TokenStream>,
-    parts: &mut Parts,
-) {
-    let declared = without_patterns(sig.clone());
-    parts.declared.extend(quote!(#declaration_attrs #declared;));
+) -> TokenStream {
     context.pin_instantiation(&mut sig);
-    let stub = stub();
-    let body = body.map_or_else(|| quote!(#[allow(unused)] #sig #stub), |body| quote!(#sig #body));
-    parts.implemented.extend(quote!(#body_attrs #body));
+    let method = body.map_or_else(|| stub_for(&sig), |body| quote!(#sig #body));
+    quote!(#attrs #method)
+}
+
+/// A stub that uses its parameters, and so needs no `allow`.
+fn stub_for(sig: &Signature) -> TokenStream {
+    let (sig, stub) = (without_patterns(sig.clone()), stub());
+    let names = sig.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(typed) if matches!(*typed.pat, Pat::Ident(_)) => Some(&typed.pat),
+        _ => None,
+    });
+    quote!(#sig { #(let _ = &#names;)* #stub })
+}
+
+/// Whether `Self::Name` may belong to one of the method's `where Self: Bound`s. That resolves only in a trait.
+fn names_type_of_own_bound(context: &Context, method: &TraitItemFn) -> bool {
+    struct Finder<'f>(&'f Context<'f>, bool);
+
+    impl VisitMut for Finder<'_> {
+        fn visit_type_path_mut(&mut self, ty: &mut TypePath) {
+            let mut names = ty.path.segments.iter().map(|segment| &segment.ident);
+            if let (Some(_), Some(name)) = (names.next().filter(|first| *first == "Self"), names.next()) {
+                let is_own = |item: &TraitItem| matches!(item, TraitItem::Type(own) if own.ident == *name);
+                self.1 |= name != "Target" && !self.0.category.items().any(is_own);
+            }
+            visit_mut::visit_type_path_mut(self, ty);
+        }
+    }
+
+    let may_have_types = |bound: &TypeParamBound| {
+        let is_marker = |name: &syn::Ident| {
+            ["Sized", "Send", "Sync", "Unpin", "Clone", "Copy"].iter().any(|marker| name == marker)
+        };
+        matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.last().is_some_and(|last| !is_marker(&last.ident)))
+    };
+    let bounds_self = method.sig.generics.where_clause.iter().flat_map(|clause| &clause.predicates).any(|predicate| {
+        matches!(predicate, WherePredicate::Type(predicate)
+            if predicate.bounded_ty.to_token_stream().to_string() == "Self" && predicate.bounds.iter().any(may_have_types))
+    });
+    let mut finder = Finder(context, false);
+    if bounds_self {
+        finder.visit_trait_item_fn_mut(&mut method.clone());
+    }
+    finder.1
 }
 
 /// `fn f(mut self, mut a: A, (b, c): B)` becomes `fn f(self, a: A, _: B)`.

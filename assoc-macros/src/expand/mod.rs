@@ -2,9 +2,12 @@
 //!
 //! ```text
 //! trait DuckExt: Host<Duck> { <declarations> }
+//! trait DuckExtMut: DuckExt { <the writers of `readonly` properties> }
+//! trait __DuckExtNames { <each method's name, for error messages> }
 //! const _: () = {
 //!     <the key, the cells, and a marker type for each property>
 //!     impl<H: Host<Duck>> DuckExt for H { <accessors, and the bodies of ordinary methods> }
+//!     impl<H: Host<Duck>> DuckExtMut for H { .. }
 //!     <the check against shadowing>
 //! };
 //! ```
@@ -12,8 +15,12 @@
 mod accessors;
 mod attrs;
 mod context;
+mod docs;
+mod expectations;
 mod generics;
+mod hosts;
 mod items;
+mod names;
 mod shadow;
 mod storage;
 
@@ -24,15 +31,23 @@ use syn::ItemTrait;
 use crate::model::{Category, MemberKind};
 use attrs::Place;
 use context::Context;
+pub(crate) use items::stub;
 
-/// What one member adds to each part of the output.
+/// The items of one trait, and of its implementation.
 #[derive(Default)]
-struct Parts {
+struct Items {
     declared: TokenStream,
     implemented: TokenStream,
-    /// The hidden trait that holds each property's initial value and observer, and its implementation.
-    hooks_declared: TokenStream,
-    hooks_implemented: TokenStream,
+}
+
+/// The traits that a member may add to.
+#[derive(Default)]
+struct Parts {
+    category: Items,
+    /// `<Category>Mut`.
+    writers: Items,
+    /// The hidden trait that holds each property's initial value and observer.
+    hooks: Items,
 }
 
 /// The user's place in the source, but the macro's authorship: lints leave such code alone.
@@ -62,18 +77,30 @@ pub(crate) fn category(category: &Category) -> TokenStream {
         }
     }
 
-    let declaration = declaration(&context, &parts.declared);
+    let declaration = declaration(&context, &parts.category.declared);
     if category.header.unsafety.is_some() {
         return declaration;
     }
-    let lints = attrs::route(&category.attrs, Place::Helper);
-    let all_attrs = || category.members.iter().map(|member| &member.attrs).chain([&category.attrs]);
-    let allow_deprecated = all_attrs().any(attrs::is_deprecated).then(|| quote!(#[allow(deprecated)]));
-    let checked = (!category.args.is_broken).then(|| [storage::expand(&context), shadow::expand(&context)]);
-    let checked = checked.into_iter().flatten();
+    let Context { private, .. } = &context;
+    let writers = writers_declaration(&context, &parts.writers.declared);
+    let stray = category.calls_macros().then(|| quote!(use #private::stray::*;));
+    let (names, checked) = if category.args.is_broken {
+        Default::default()
+    } else {
+        let names = names::Names::new(&context);
+        (
+            names.declaration(),
+            vec![storage::expand(&context), names.implementation(), shadow::expand(&context, &names)],
+        )
+    };
+    let lints = attrs::route(&category.attrs, Place::Bodies);
+    let allow_deprecated = context.allow_deprecated();
     let implementations = implementations(&context, &parts);
     quote! {
+        #stray
         #declaration
+        #writers
+        #names
 
         #lints
         #allow_deprecated
@@ -85,10 +112,16 @@ pub(crate) fn category(category: &Category) -> TokenStream {
 }
 
 fn declaration(context: &Context, items: &TokenStream) -> TokenStream {
+    let category = context.category;
     let ItemTrait { vis, unsafety, trait_token, ident, generics, supertraits, brace_token, .. } =
-        &context.category.header;
-    let attrs = attrs::route(&context.category.attrs, Place::Trait);
-    let supertraits = supertraits.iter().map(ToTokens::to_token_stream).chain(context.host_supertraits());
+        &category.header;
+    let attrs = attrs::route(&category.attrs, Place::Trait);
+    // What a macro call declares stays in the trait, where only a sized `Self` has every accessor.
+    let mut accessors = category.properties().flat_map(|(_, property)| &property.accessors);
+    let is_sized = category.calls_macros() && accessors.any(|(accessor, _)| accessor.takes_closure());
+    let sized = is_sized.then(|| quote!(::core::marker::Sized));
+    let supertraits =
+        supertraits.iter().map(ToTokens::to_token_stream).chain(hosts::supertraits(context)).chain(sized);
     let where_clause = &generics.where_clause;
     let mut output =
         quote!(#attrs #vis #unsafety #trait_token #ident #generics: #(#supertraits)+* #where_clause);
@@ -96,30 +129,39 @@ fn declaration(context: &Context, items: &TokenStream) -> TokenStream {
     output
 }
 
+fn writers_declaration(context: &Context, items: &TokenStream) -> Option<TokenStream> {
+    let (name, header) = (context.writers.as_ref()?, &context.category.header);
+    let (vis, supertrait, doc) =
+        (context.crate_visibility(), context.trait_ref(&header.ident), docs::writers(header));
+    let (attrs, allow_deprecated) =
+        (attrs::route(&context.category.attrs, Place::Accessor), context.allow_deprecated());
+    let (generics, where_clause) = (&header.generics, &header.generics.where_clause);
+    Some(
+        quote!(#[doc = #doc] #attrs #allow_deprecated #vis trait #name #generics: #supertrait #where_clause { #items }),
+    )
+}
+
 /// Whether a category is confined to one thread may depend on a `cfg`, and so may its bounds.
 fn implementations(context: &Context, parts: &Parts) -> TokenStream {
-    let Parts { implemented, hooks_declared, hooks_implemented, .. } = parts;
-    let header = &context.category.header;
-    let name = as_generated(&header.ident);
-    let (_, arguments, _) = header.generics.split_for_impl();
-    let async_trait = attrs::route(&context.category.attrs, Place::TraitImpl);
-
     let mut output = TokenStream::new();
+    let mut traits = vec![(context.trait_ref(&context.category.header.ident), &parts.category)];
+    traits.extend(context.writers.iter().map(|name| (context.trait_ref(name), &parts.writers)));
     if context.category.args.scoped && !context.category.args.is_broken {
         let private = &context.private;
         output.extend(quote!(use #private::Get as _;));
     }
-    if !hooks_declared.is_empty() {
-        let generics = context.trait_generics();
+    if !parts.hooks.declared.is_empty() {
+        let (name, generics, hooks) =
+            (accessors::hooks_trait(), context.trait_generics(), &parts.hooks.declared);
         let where_clause = &generics.where_clause;
-        output.extend(quote!(trait __AssocHooks #generics #where_clause { #hooks_declared }));
+        output.extend(quote!(trait #name #generics #where_clause { #hooks }));
+        traits.push((context.trait_ref(&name), &parts.hooks));
     }
     for (cfg, is_local) in context.threadings() {
-        let (generics, host) = context.implementor(is_local);
+        let (generics, host) = hosts::implementor(context, is_local);
         let (generics, _, where_clause) = generics.split_for_impl();
-        output.extend(quote!(#cfg #async_trait impl #generics #name #arguments for #host #where_clause { #implemented }));
-        if !hooks_declared.is_empty() {
-            output.extend(quote!(#cfg impl #generics __AssocHooks #arguments for #host #where_clause { #hooks_implemented }));
+        for (name, Items { implemented, .. }) in &traits {
+            output.extend(quote!(#cfg impl #generics #name for #host #where_clause { #implemented }));
         }
     }
     output

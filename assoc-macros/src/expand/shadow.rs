@@ -1,57 +1,81 @@
 //! Refuses a method that is named like one of the target's own.
 //!
 //! ```text
-//! trait Names<X> { const color: Unclaimed; }
-//! fn check<X>() where Duck: Names<X> {
-//!     assert_unclaimed(<Duck>::color);    // finds an inherent method first, if there is one
+//! fn check(target: &mut String) where for<'never> str: __TextNames {
+//!     assert_unclaimed((*target).lines());    // finds any other method first
 //! }
 //! ```
-//!
-//! Nothing implements the trait, or the compiler would suggest importing it for every unknown method.
 
 use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::parse_quote;
+use syn::{ConstParam, GenericParam, Type, TypeParam, parse_quote};
 
-use super::attrs::{Place, route};
-use super::generics::{move_bounds_to_where_clause, push_predicate, without_bounds_on};
-use super::{Context, as_generated};
+use super::Context;
+use super::generics::push_predicate;
+use super::names::{Method, Names};
+use crate::types::{first_type_argument, for_each_free_lifetime, mentions};
 
-pub(super) fn expand(context: &Context) -> TokenStream {
+pub(super) fn expand(context: &Context, names: &Names) -> TokenStream {
     let Context { private, target: Some(target), category, .. } = context else { return quote!() };
     let allowed: HashSet<Ident> = category.args.shadows.iter().map(IdentExt::unraw).collect();
-    let mut declared = HashSet::new();
-    let (mut constants, mut checks) = (quote!(), quote!());
-    for member in &category.members {
-        let cfg = route(&member.attrs, Place::Expression);
-        for name in member.method_names().into_iter().filter(|name| !allowed.contains(&name.unraw())) {
-            let name = as_generated(name);
-            if declared.insert(name.clone()) {
-                constants.extend(quote!(const #name: #private::Unclaimed;));
-            }
-            let argument = quote_spanned!(name.span()=> <#target>::#name);
-            checks.extend(quote!(#cfg #private::assert_unclaimed(#argument);));
+    let methods = names.methods.iter().filter(|method| !allowed.contains(&method.name.unraw()));
+    let checks = methods.map(|Method { cfg, name, arity }| {
+        let arguments = (0..*arity).map(|_| quote!(#private::any_argument()));
+        let call = quote_spanned!(name.span()=> (*__target).#name(#(#arguments),*));
+        quote!(#cfg #private::assert_unclaimed(#call);)
+    });
+
+    let (mut generics, mut target) = (names.generics.clone(), target.clone());
+    let is_generic = context.storage_generics.params.iter().any(|param| match param {
+        GenericParam::Type(TypeParam { ident, .. }) | GenericParam::Const(ConstParam { ident, .. }) => {
+            mentions(&target, &ident.to_string())
+        }
+        GenericParam::Lifetime(_) => false,
+    });
+    let depth = if is_generic { generic_depth(private, &target) } else { depth(private, &mut target) };
+    let chain = quote!(<#target as #private::DerefChain<{ #depth }>>);
+    let names = names.trait_ref();
+    push_predicate(&mut generics, quote!(for<'__never> #chain::Last: #names));
+    if !is_generic {
+        for step in [quote!(First), quote!(Second), quote!(Third)] {
+            push_predicate(&mut generics, quote!(for<'__never> #chain::#step: ::core::ops::DerefMut));
         }
     }
-
-    let mut generics = without_bounds_on(&context.target_generics(), &|word| word == "Self");
-    move_bounds_to_where_clause(&mut generics);
-    generics.params.push(parse_quote!(__AssocAny));
-    // For a scoped method on a bare host, listing this trait is the only advice that the compiler can give.
-    let names = if category.args.scoped {
-        quote!(__is_scoped_so_call_it_on_a_view_from_scope_of)
-    } else {
-        quote!(__AssocNames)
-    };
-    push_predicate(&mut generics, quote!(#target: #names<__AssocAny>));
     let (generics, _, where_clause) = generics.split_for_impl();
     quote! {
         const _: () = {
-            trait #names<__AssocAny> { #constants }
-            fn __assoc_check #generics () #where_clause { #checks }
+            use #private::NoDeref as _;
+            fn __assoc_check #generics (__target: &mut (#target)) #where_clause { #(#checks)* }
         };
+    }
+}
+
+/// How many `Deref`s to look through. A constant cannot name a lifetime, so they all become `'static`.
+fn depth(private: &TokenStream, target: &mut Type) -> TokenStream {
+    for_each_free_lifetime(target, |lifetime| *lifetime = parse_quote!('static));
+    let derefs = quote!(#private::Derefs::<#target>);
+    // Nothing behind a `&` can be borrowed mutably, so the chain ends at one.
+    quote!(#private::depth(&[
+        #derefs::FIRST && !#derefs::FIRST_REF,
+        #derefs::SECOND && !#derefs::SECOND_REF,
+        #derefs::THIRD && !#derefs::THIRD_REF,
+    ]))
+}
+
+/// Nor can it name a parameter, and only for a `Vec` is it safe to put another type in its place.
+fn generic_depth(private: &TokenStream, target: &Type) -> TokenStream {
+    let mut sample = target.clone();
+    match first_type_argument(&mut sample) {
+        Some((name, element)) if name == "Vec" => *element = parse_quote!(()),
+        _ => return quote!(0),
+    }
+    // An allocator or a lifetime would still name a parameter.
+    if quote!(#sample).to_string().contains([',', '\'']) {
+        quote!(0)
+    } else {
+        quote!(#private::depth(&[#private::Derefs::<#sample>::FIRST_MUT]))
     }
 }

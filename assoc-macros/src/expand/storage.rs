@@ -111,16 +111,21 @@ fn cells_type(context: &Context) -> TokenStream {
     quote!(__AssocCells #arguments)
 }
 
-fn threading(is_nonatomic: bool) -> TokenStream {
+pub(super) fn threading(is_nonatomic: bool) -> TokenStream {
     if is_nonatomic { quote!(Nonatomic) } else { quote!(Atomic) }
 }
 
-fn lent_items(Context { private, lifetime, .. }: &Context, mut lent: Type) -> TokenStream {
+/// What is stored for a property that lends `&lent`.
+pub(super) fn owned(Context { private, .. }: &Context, mut lent: Type) -> TokenStream {
     let span = generated(lent.span());
-    let owned = match peel(&mut lent) {
+    match peel(&mut lent) {
         object @ Type::TraitObject(_) => quote_spanned!(span=> #private::Box<#object>),
         lent => quote_spanned!(span=> <#lent as #private::Lend>::Owned),
-    };
+    }
+}
+
+fn lent_items(context: &Context, lent: Type) -> TokenStream {
+    let (lifetime, owned) = (&context.lifetime, owned(context, lent));
     quote!(type Value<#lifetime> = #owned;)
 }
 

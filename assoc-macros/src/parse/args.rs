@@ -8,8 +8,9 @@ use syn::{Error, Ident, Token, parenthesized, token};
 use super::list::{OptionList, value};
 use crate::errors::Errors;
 use crate::model::Args;
+use crate::reorder;
 
-const VALID: &str = "after one target type come `scoped`, `crate = path` and `shadows(name, ..)`";
+const VALID: &str = "after one target type or `host = Type` come `scoped`, `nonatomic`, `crate = path` and `shadows(name, ..)`";
 
 pub(super) fn parse(tokens: TokenStream, errors: &mut Errors) -> Args {
     let mut args = Args::default();
@@ -35,7 +36,8 @@ fn starts_with_option(input: ParseStream) -> bool {
     Ident::parse_any(&input).is_ok_and(|name| {
         let is_alone = input.is_empty() || input.peek(Token![,]);
         input.peek(Token![=])
-            || (name == "scoped" && is_alone)
+            || (is_alone
+                && ["scoped", "nonatomic", "atomic", reorder::MARKER].iter().any(|word| name == word))
             || (name == "shadows" && input.peek(token::Paren))
     })
 }
@@ -50,11 +52,18 @@ fn option(name: &Ident, input: ParseStream, args: &mut Args) -> syn::Result<()> 
             args.shadows.extend(names.parse_terminated(Ident::parse, Token![,])?);
         }
         "shadows" => return Err(Error::new(name.span(), "list the methods: `shadows(name, ..)`")),
-        "atomic" | "nonatomic" => {
+        "nonatomic" => args.nonatomic = true,
+        "host" if args.target.is_some() => {
             return Err(Error::new(
                 name.span(),
-                format!("`{name}` goes on each property: `#[property({name})]`"),
+                "`host` already says what the target is: remove one of them",
             ));
+        }
+        "host" => args.host = Some(value(name, input, "Arc<Type>")?),
+        reorder::MARKER => args.is_reordered = true,
+        "atomic" => return Err(Error::new(name.span(), "remove `atomic`: it is the default")),
+        "readonly" => {
+            return Err(Error::new(name.span(), "`readonly` goes on each property: `#[property(readonly)]`"));
         }
         _ => return Err(Error::new(name.span(), format!("unknown option `{name}`: {VALID}"))),
     }

@@ -15,9 +15,11 @@ use syn::{Attribute, Item, TraitItem, Visibility};
 
 use crate::errors::Errors;
 use crate::fallback::without_property_attributes;
-use crate::model::{Attr, Attrs, Category, Member, MemberKind, Options, Property};
+use crate::model::{Args, Attr, Attrs, Category, Member, MemberKind, Options, Property};
+use crate::types::words;
 
 pub(crate) fn category(args: TokenStream, item: TokenStream, errors: &mut Errors) -> Option<Category> {
+    let words = words(quote!(#args #item));
     let args = args::parse(args, errors);
     let Item::Trait(mut header) = errors.keep(syn::parse2(item))? else {
         let message =
@@ -27,20 +29,23 @@ pub(crate) fn category(args: TokenStream, item: TokenStream, errors: &mut Errors
     errors.keep(header.modifiers.require_empty())?;
     groups::make_visible(&mut header);
     let attrs = attrs::unfold(mem::take(&mut header.attrs));
-    let members = mem::take(&mut header.items).into_iter().map(|item| member(item, errors)).collect();
-    Some(Category { args, attrs, header, members })
+    let members = mem::take(&mut header.items).into_iter().map(|item| member(item, &args, errors)).collect();
+    Some(Category { args, attrs, header, members, words })
 }
 
-fn member(mut item: TraitItem, errors: &mut Errors) -> Member {
+fn member(mut item: TraitItem, args: &Args, errors: &mut Errors) -> Member {
     let (markers, others): (Vec<Attr>, _) = attrs::unfold(take_attrs(&mut item, errors))
         .0
         .into_iter()
         .partition(|attr| attr.meta.path().is_ident("property"));
+    if let TraitItem::Fn(method) = &item {
+        errors.keep(method.modifiers.require_empty());
+    }
     let kind = match item {
         TraitItem::Fn(method) if !markers.is_empty() => {
             let mut options = Options::default();
-            let is_broken = errors.any_in(|errors| options = options::parse(&markers, errors));
-            MemberKind::Property(Box::new(Property::new(method.sig, method.default, options, is_broken)))
+            let is_broken = errors.any_in(|errors| options = options::parse(&markers, args, errors));
+            MemberKind::Property(Box::new(Property::new(method, options, is_broken)))
         }
         item => {
             for marker in markers {

@@ -5,14 +5,15 @@ use syn::{Error, Ident, Meta};
 
 use super::list::{OptionList, value};
 use crate::errors::Errors;
-use crate::model::{Attr, Options, Policy};
+use crate::model::{Args, Attr, Options, Policy};
 
 const VALID: &str = "the policies are `assign`, `weak`, `retain`, `copy`, `lazy` and `try_lazy`, \
-    and the other options `atomic`, `nonatomic`, `setter = name` and `did_set = path`";
+    and the other options `atomic`, `nonatomic`, `readonly`, `setter = name` and `did_set = path`";
 
 /// Reads all of one method's `#[property]` attributes, as if they were one.
-pub(super) fn parse(markers: &[Attr], errors: &mut Errors) -> Options {
+pub(super) fn parse(markers: &[Attr], category: &Args, errors: &mut Errors) -> Options {
     let (mut list, mut reader) = (OptionList::default(), Reader::default());
+    reader.options.nonatomic = category.nonatomic;
     for marker in markers {
         if !marker.conditions.is_empty() {
             errors.at(&marker.meta, "`property` cannot be inside `cfg_attr`: declare the method once for each case, under `#[cfg(..)]`");
@@ -44,7 +45,7 @@ struct Reader {
 impl Reader {
     fn option(&mut self, name: &Ident, input: ParseStream) -> syn::Result<()> {
         let word = name.to_string();
-        if let Some(policy) = policy_named(&word) {
+        if let Some(policy) = Policy::ALL.into_iter().find(|policy| policy.word() == word) {
             choose(&mut self.policy, name, "a property has one policy")?;
             self.options.policy = policy;
             return Ok(());
@@ -54,6 +55,7 @@ impl Reader {
                 choose(&mut self.threading, name, "a property is atomic or it is not")?;
                 self.options.nonatomic = word == "nonatomic";
             }
+            "readonly" => self.options.readonly = true,
             "setter" => self.options.setter = Some(value(name, input, "method_name")?),
             "did_set" => self.options.did_set = Some(value(name, input, "path::to::function")?),
             _ => {
@@ -74,25 +76,10 @@ fn choose(chosen: &mut Option<Ident>, name: &Ident, rule: &str) -> syn::Result<(
     }
 }
 
-fn policy_named(word: &str) -> Option<Policy> {
-    Some(match word {
-        "assign" => Policy::Assign,
-        "weak" => Policy::Weak,
-        "retain" => Policy::Retain,
-        "copy" => Policy::Copy,
-        "lazy" => Policy::Lazy,
-        "try_lazy" => Policy::TryLazy,
-        _ => return None,
-    })
-}
-
 /// For words from Objective-C and Swift, and other good guesses.
 fn advice_for(word: &str) -> Option<&'static str> {
     Some(match word {
         "strong" => "write `retain`, with an `Arc` or an `Rc`",
-        "readonly" => {
-            "write `lazy` for a value that is computed once, or leave out `#[property]` for an ordinary method"
-        }
         "readwrite" => "remove it; every property but a `lazy` one has a setter",
         "unsafe_unretained" | "unowned" => {
             "write `weak` for an `Arc` or an `Rc`, or `assign` for a `Copy` value"

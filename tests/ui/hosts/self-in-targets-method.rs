@@ -1,0 +1,17 @@
+use assoc_core::category;
+
+struct Duck(u8);
+
+#[category(Duck)]
+trait Counted {
+    #[property(assign)]
+    fn count(&self) -> u32;
+}
+
+impl Duck {
+    fn forget(&mut self) {
+        self.reset_count();
+    }
+}
+
+fn main() {}
