@@ -150,7 +150,14 @@ impl Attr {
             "track_caller",
             "warn",
         ];
-        self.meta.path().segments.first().is_some_and(|first| !INERT.iter().any(|name| first.ident == name))
+        // It only wraps a body, and may print a `self` that only the implementation knows to be `Debug`.
+        self.name() != "instrument"
+            && self
+                .meta
+                .path()
+                .segments
+                .first()
+                .is_some_and(|first| !INERT.iter().any(|name| first.ident == name))
     }
 }
 

@@ -69,12 +69,27 @@ pub trait Public {
 #[category([T; N], scoped, crate = ::renamed)]
 pub trait Scoped<'a, T: Sync, const N: usize> {
     /// Docs.
-    #[property(assign)]
+    #[property(assign, readonly)]
     fn chosen(&self) -> Option<&'a T>;
     /// Docs.
     #[property(lazy)]
     fn reversed(&self) -> &[&'a T] {
         self.get().iter().rev().collect()
+    }
+}
+
+/// A category on one host.
+#[category(host = Rc<Vec<T>>, nonatomic, crate = renamed)]
+pub trait Exact<T> {
+    /// Docs.
+    #[property(lazy)]
+    fn marks(&self) -> &std::cell::Cell<u8>;
+    /// Docs.
+    #[property(weak, readonly)]
+    fn next(&self) -> Option<Rc<Vec<T>>>;
+    /// Docs.
+    fn close(&self) {
+        self.set_next(Some(self.clone()));
     }
 }
 

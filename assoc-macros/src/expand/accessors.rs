@@ -3,19 +3,19 @@
 //! ```text
 //! #[property(assign)] fn quacks(&self) -> u32;
 //!
-//! fn quacks(&self) -> u32 { Access::host(self, &KEY).get::<P0>(u32::default_value) }
+//! fn quacks(&self) -> u32 { Access::host(self, &KEY).get::<P0>(default_value) }
 //! fn set_quacks(&self, value: u32) { Access::host(self, &KEY).set::<P0>(value) }
 //! ```
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Block, ReturnType, Signature, Token, parse_quote};
 
 use super::attrs::{Place, route};
 use super::generics::{fresh_lifetime, push_predicate};
 use super::items::{declaration, definition, stub};
-use super::{Context, Items, Parts, as_generated, docs, generated, storage};
+use super::{Context, Items, Parts, as_generated, docs, generated, located_over, storage};
 use crate::model::{Accessor, Attrs, Policy, Property};
 use crate::types::{lent_reference, peel};
 
@@ -143,14 +143,26 @@ impl<'w> Writer<'w> {
     }
 
     fn getter(&self) -> TokenStream {
-        let (access, marker, initial) = (self.context.access(self.this), &self.marker, self.initial());
+        let (marker, initial) = (&self.marker, self.initial());
         let call = match (self.property.options.policy, self.property.lent().as_mut().map(peel)) {
             (Policy::Lazy, Some(lent)) => quote!(lend::<#marker, #lent>(#initial)),
             (Policy::TryLazy, Some(lent)) => quote!(try_lend::<#marker, #lent, _>(#initial)),
             (Policy::TryLazy, None) => quote!(try_get::<#marker, _>(#initial)),
             _ => quote!(get::<#marker>(#initial)),
         };
-        quote!({ #access.#call })
+        self.call(&call)
+    }
+
+    /// An accessor's body. A missing `Default` is blamed on the call as well as on its argument.
+    fn call(&self, method: &TokenStream) -> TokenStream {
+        let access = self.context.access(self.this);
+        let call = quote!(#access.#method);
+        let call = if self.property.body.is_none() { self.over_type(call) } else { call };
+        quote!({ #call })
+    }
+
+    fn over_type(&self, tokens: TokenStream) -> TokenStream {
+        located_over(tokens, self.property.ty())
     }
 
     /// A function that makes the value of an unset property.
@@ -159,11 +171,7 @@ impl<'w> Writer<'w> {
         match &self.property.body {
             Some(body) if self.property.options.policy.is_lazy() => quote!(|| #body),
             Some(_) => self.hook(&self.initial, None),
-            None => {
-                let owned = self.property.lent().map(|lent| storage::owned(self.context, lent));
-                let ty = owned.unwrap_or_else(|| self.property.ty().into_token_stream());
-                quote!(<#ty as #private::DefaultValue>::default_value)
-            }
+            None => self.over_type(quote!(#private::DefaultValue::default_value)),
         }
     }
 
@@ -187,7 +195,7 @@ impl<'w> Writer<'w> {
     }
 
     fn accessor(&self, accessor: Accessor) -> TokenStream {
-        let (access, marker, initial) = (self.context.access(self.this), &self.marker, self.initial());
+        let (marker, initial) = (&self.marker, self.initial());
         let [value, change] = parameters();
         let observer =
             self.property.options.did_set.as_ref().map(|_| self.hook(&self.observer, Some(local("__old"))));
@@ -206,6 +214,6 @@ impl<'w> Writer<'w> {
             }
             (Accessor::Reset, _) => quote!(reset::<#marker>()),
         };
-        quote!({ #access.#call })
+        self.call(&call)
     }
 }

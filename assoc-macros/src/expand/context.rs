@@ -5,11 +5,11 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{GenericParam, Generics, Lifetime, Path, Signature, TraitItem, Type, Visibility, parse_quote};
 
-use super::as_generated;
 use super::generics::{
     as_generated_lifetime, fresh_lifetime, move_bounds_to_where_clause, push_predicate, storage_generics,
     without_bounds_on, without_defaults,
 };
+use super::{as_generated, generated};
 use crate::model::Category;
 use crate::types::{for_each_free_lifetime, pointee, spell_out_object_lifetime};
 
@@ -153,6 +153,10 @@ impl<'c> Context<'c> {
     /// it would in a provided method. The bound would hide the values of associated types, though.
     pub(super) fn pin_instantiation(&self, sig: &mut Signature) {
         if self.pins_instantiation {
+            if self.writers.is_some() {
+                // Or `private_bounds` would blame the user for a bound on the less visible trait.
+                sig.fn_token.span = generated(sig.fn_token.span);
+            }
             for name in self.writers.iter().chain([&self.category.header.ident]) {
                 let bound = self.trait_ref(name);
                 push_predicate(&mut sig.generics, quote!(Self: #bound));

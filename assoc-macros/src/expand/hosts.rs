@@ -66,6 +66,12 @@ pub(super) fn implementor(context: &Context, is_local: bool) -> (Generics, Token
     let (params, host) = match &context.host {
         _ if category.args.is_broken => (vec![quote!(#any)], quote!(#any)),
         Some(host) => {
+            // The compiler then reports an unsuitable alias once, rather than for each accessor.
+            if let (Some(target), None, false) =
+                (&context.target, pointee(host), context.is_generic() || context.target_borrows)
+            {
+                push_predicate(&mut generics, quote!(#host: #krate::Host<#target>));
+            }
             if is_local {
                 push_predicate(&mut generics, quote!(#host: #krate::AnyHost<#krate::policy::Nonatomic>));
             }

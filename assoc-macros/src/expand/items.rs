@@ -5,8 +5,8 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    FnArg, Pat, Signature, Token, TraitItem, TraitItemConst, TraitItemFn, TraitItemType, TypeParamBound,
-    TypePath, WherePredicate, parse_quote,
+    FnArg, Pat, ReceiverKind, Signature, Token, TraitItem, TraitItemConst, TraitItemFn, TraitItemType,
+    TypeParamBound, TypePath, WherePredicate, parse_quote,
 };
 
 use super::attrs::{Place, route};
@@ -24,8 +24,7 @@ pub(super) fn add(context: &Context, attrs: &Attrs, item: &TraitItem, parts: &mu
     let (declaration_attrs, body_attrs) = (route(attrs, Place::Declaration), route(attrs, Place::Body));
     match item {
         TraitItem::Fn(method) if method.default.is_none() || !names_type_of_own_bound(context, method) => {
-            // A stub cannot return an `impl Trait`.
-            declared.extend(if attrs.0.iter().any(Attr::is_macro) && !mentions(&method.sig.output, "impl") {
+            declared.extend(if attrs.0.iter().any(Attr::is_macro) && can_be_provided(&method.sig) {
                 rewritten_declaration(attrs, &method.sig)
             } else {
                 declaration(declaration_attrs, &method.sig, end_of(method))
@@ -63,6 +62,13 @@ pub(super) fn add(context: &Context, attrs: &Attrs, item: &TraitItem, parts: &mu
 pub(super) fn declaration(attrs: TokenStream, sig: &Signature, end: Span) -> TokenStream {
     let (sig, semi) = (without_patterns(sig.clone()), Token![;](end));
     quote!(#attrs #sig #semi)
+}
+
+/// A stub cannot return an `impl Trait`, or take or return an unsized `Self`.
+fn can_be_provided(sig: &Signature) -> bool {
+    let takes_self = sig.receiver().is_some_and(|receiver| matches!(receiver.kind, ReceiverKind::Value));
+    let needs_size = takes_self || mentions(&sig.inputs, "Self") || mentions(&sig.output, "Self");
+    !mentions(&sig.output, "impl") && (!needs_size || mentions(&sig.generics.where_clause, "Sized"))
 }
 
 fn rewritten_declaration(attrs: &Attrs, sig: &Signature) -> TokenStream {

@@ -55,6 +55,19 @@ fn generated(span: Span) -> Span {
     Span::call_site().located_at(span)
 }
 
+/// Makes a path cover the user's `tokens`, so that every error about it lands there, and is shown once.
+fn located_over(path: TokenStream, tokens: impl ToTokens) -> TokenStream {
+    let spans: Vec<Span> = tokens.into_token_stream().into_iter().map(|token| token.span()).collect();
+    let mut path: Vec<_> = path.into_iter().collect();
+    let end = path.len().saturating_sub(1);
+    for (index, token) in path.iter_mut().enumerate() {
+        if let Some(place) = if index == end { spans.last() } else { spans.first() } {
+            token.set_span(token.span().located_at(*place));
+        }
+    }
+    path.into_iter().collect()
+}
+
 fn as_generated(name: &Ident) -> Ident {
     // `gen` is a keyword in the macro's edition, though it may not be in the user's.
     let span = generated(name.span());

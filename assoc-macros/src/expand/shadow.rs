@@ -9,7 +9,7 @@
 use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{ConstParam, GenericParam, Type, TypeParam, parse_quote};
 
@@ -17,6 +17,9 @@ use super::Context;
 use super::generics::push_predicate;
 use super::names::{Method, Names};
 use crate::types::{first_type_argument, for_each_free_lifetime, mentions};
+
+/// The compiler's time for a function grows faster than its length.
+const CHECKS_PER_FUNCTION: usize = 64;
 
 pub(super) fn expand(context: &Context, names: &Names) -> TokenStream {
     let Context { private, target: Some(target), category, .. } = context else { return quote!() };
@@ -36,7 +39,7 @@ pub(super) fn expand(context: &Context, names: &Names) -> TokenStream {
         GenericParam::Lifetime(_) => false,
     });
     let depth = if is_generic { generic_depth(private, &target) } else { depth(private, &mut target) };
-    let chain = quote!(<#target as #private::DerefChain<{ #depth }>>);
+    let chain = quote!(<#target as #private::DerefChain<__ASSOC_DEPTH>>);
     let names = names.trait_ref();
     push_predicate(&mut generics, quote!(for<'__never> #chain::Last: #names));
     if !is_generic {
@@ -45,10 +48,16 @@ pub(super) fn expand(context: &Context, names: &Names) -> TokenStream {
         }
     }
     let (generics, _, where_clause) = generics.split_for_impl();
+    let checks: Vec<_> = checks.collect();
+    let functions = checks.chunks(CHECKS_PER_FUNCTION).enumerate().map(|(number, checks)| {
+        let name = format_ident!("__assoc_check{number}");
+        quote!(fn #name #generics (__target: &mut (#target)) #where_clause { #(#checks)* })
+    });
     quote! {
         const _: () = {
             use #private::NoDeref as _;
-            fn __assoc_check #generics (__target: &mut (#target)) #where_clause { #(#checks)* }
+            const __ASSOC_DEPTH: ::core::primitive::usize = #depth;
+            #(#functions)*
         };
     }
 }

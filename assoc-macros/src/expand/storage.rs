@@ -75,6 +75,8 @@ pub(super) fn expand(context: &Context) -> TokenStream {
         if context.is_generic() { quote!(KeyFamily) } else { quote!(CategoryKey::<__AssocCategory>) };
     let name = format!("::{}", context.category.header.ident.unraw());
     quote! {
+        use #private::OtherType as _;
+
         static __ASSOC_KEY: #private::#key_type = #private::#key_type::new(::core::concat!(::core::module_path!(), #name));
 
         struct __AssocCategory #generics (#phantom) #where_clause;
@@ -115,17 +117,12 @@ pub(super) fn threading(is_nonatomic: bool) -> TokenStream {
     if is_nonatomic { quote!(Nonatomic) } else { quote!(Atomic) }
 }
 
-/// What is stored for a property that lends `&lent`.
-pub(super) fn owned(Context { private, .. }: &Context, mut lent: Type) -> TokenStream {
+fn lent_items(Context { private, lifetime, .. }: &Context, mut lent: Type) -> TokenStream {
     let span = generated(lent.span());
-    match peel(&mut lent) {
+    let owned = match peel(&mut lent) {
         object @ Type::TraitObject(_) => quote_spanned!(span=> #private::Box<#object>),
         lent => quote_spanned!(span=> <#lent as #private::Lend>::Owned),
-    }
-}
-
-fn lent_items(context: &Context, lent: Type) -> TokenStream {
-    let (lifetime, owned) = (&context.lifetime, owned(context, lent));
+    };
     quote!(type Value<#lifetime> = #owned;)
 }
 
@@ -144,10 +141,7 @@ fn by_value_items(Context { krate, private, lifetime, .. }: &Context, property: 
     let absence = match &property.body {
         Some(body) if is_literal(body) => quote!(#private::Absence::Constant),
         Some(_) => quote!(#private::Absence::Stored),
-        None => quote! {
-            use #private::OtherType as _;
-            <#private::Probe<Self::Value<#lifetime>>>::absence()
-        },
+        None => quote!(<#private::Probe<Self::Value<#lifetime>>>::absence()),
     };
     quote! {
         type Policy = #krate::policy::#policy;

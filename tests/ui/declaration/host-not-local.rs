@@ -1,10 +1,8 @@
-use std::sync::Arc;
-
 use assoc_core::category;
 
 struct Duck(u8);
 
-#[category(host = Arc<Duck>, nonatomic)]
+#[category(host = std::sync::Arc<Duck>, nonatomic)]
 trait Counted {
     #[property(assign)]
     fn count(&self) -> u32;

@@ -6,7 +6,7 @@ struct Duck;
 trait DuckExt {
     #[property(strong)]
     fn a(&self) -> u8;
-    #[property(readonly)]
+    #[property(nullable)]
     fn b(&self) -> u8;
     #[property(readwrite)]
     fn c(&self) -> u8;

@@ -4,7 +4,7 @@ use assoc_core::category;
 
 struct Duck;
 
-#[category(Duck, scope, nonatomic)]
+#[category(Duck, scope, readonly)]
 trait DuckExt {
     #[property(assign)]
     fn quacks(&self) -> u32;

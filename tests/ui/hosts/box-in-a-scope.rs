@@ -5,10 +5,10 @@ struct Duck(u8);
 #[category(Duck, scoped)]
 trait Counted {
     #[property(assign)]
-    fn count(&self) -> u32;
+    fn hits(&self) -> u32;
 }
 
 fn main() {
     let boxed = Box::new(Duck(0));
-    assoc_core::Scope::new().of(&boxed).count();
+    assoc_core::Scope::new().of(&boxed).hits();
 }

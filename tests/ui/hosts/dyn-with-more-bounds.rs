@@ -7,11 +7,11 @@ trait Bird {}
 #[category(dyn Bird)]
 trait Counted {
     #[property(assign)]
-    fn count(&self) -> u32;
+    fn hits(&self) -> u32;
 }
 
-fn count(bird: Arc<dyn Bird + Send>) {
-    bird.count();
+fn hits(bird: Arc<dyn Bird + Send>) {
+    bird.hits();
 }
 
 fn main() {}

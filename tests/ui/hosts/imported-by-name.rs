@@ -4,16 +4,16 @@ mod birds {
     #[assoc_core::category(Duck)]
     pub trait Counted {
         #[property(assign)]
-        fn count(&self) -> u32;
+        fn hits(&self) -> u32;
     }
 }
 
 use birds::{Counted, Duck};
 
-fn count(duck: &Duck) {
-    duck.count();
+fn hits(duck: &Duck) {
+    duck.hits();
 }
 
 fn main() {
-    Duck.count();
+    Duck.hits();
 }

@@ -3,11 +3,11 @@ use assoc_core::category;
 #[category()]
 trait Counted {
     #[property(assign)]
-    fn count(&self) -> u32;
+    fn hits(&self) -> u32;
 }
 
-fn count(text: &str) {
-    text.count();
+fn hits(text: &str) {
+    text.hits();
 }
 
 fn main() {}

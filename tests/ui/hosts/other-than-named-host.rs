@@ -7,12 +7,12 @@ struct Duck(u8);
 #[category(host = Arc<Duck>)]
 trait Counted {
     #[property(assign)]
-    fn count(&self) -> u32;
+    fn hits(&self) -> u32;
 }
 
-fn count(duck: &Duck) {
-    duck.count();
-    std::rc::Rc::new(Duck(0)).count();
+fn hits(duck: &Duck) {
+    duck.hits();
+    std::rc::Rc::new(Duck(0)).hits();
 }
 
 fn main() {}

@@ -7,9 +7,9 @@ struct Duck(u8);
 #[category(Arc<Duck>)]
 trait Counted {
     #[property(assign)]
-    fn count(&self) -> u32;
+    fn hits(&self) -> u32;
 }
 
 fn main() {
-    Arc::new(Duck(0)).count();
+    Arc::new(Duck(0)).hits();
 }

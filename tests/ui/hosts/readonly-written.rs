@@ -2,14 +2,14 @@ mod meter {
     #[assoc_core::category(u8)]
     pub trait Counted {
         #[property(assign, readonly)]
-        fn count(&self) -> u32;
+        fn hits(&self) -> u32;
     }
 }
 
 pub use meter::{Counted, CountedMut};
 
 fn forge(host: &dyn Counted<Target = u8>) {
-    host.set_count(1);
+    host.set_hits(1);
 }
 
 fn main() {}

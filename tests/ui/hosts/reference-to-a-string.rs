@@ -3,11 +3,11 @@ use assoc_core::category;
 #[category(String)]
 trait Counted {
     #[property(assign)]
-    fn count(&self) -> u32;
+    fn hits(&self) -> u32;
 }
 
-fn count(text: &String) {
-    text.set_count(1);
+fn hits(text: &String) {
+    text.set_hits(1);
 }
 
 fn main() {}

@@ -5,11 +5,11 @@ struct Duck(u8);
 #[category(Duck, scoped)]
 trait Counted {
     #[property(assign)]
-    fn count(&self) -> u32;
+    fn hits(&self) -> u32;
 }
 
-fn count(duck: &Duck) {
-    duck.count();
+fn hits(duck: &Duck) {
+    duck.hits();
 }
 
 fn main() {}

@@ -5,12 +5,12 @@ struct Duck(u8);
 #[category(Duck)]
 trait Counted {
     #[property(assign)]
-    fn count(&self) -> u32;
+    fn hits(&self) -> u32;
 }
 
 impl Duck {
     fn forget(&mut self) {
-        self.reset_count();
+        self.reset_hits();
     }
 }
 
