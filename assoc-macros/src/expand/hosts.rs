@@ -66,7 +66,7 @@ pub(super) fn implementor(context: &Context, is_local: bool) -> (Generics, Token
     let (params, host) = match &context.host {
         _ if category.args.is_broken => (vec![quote!(#any)], quote!(#any)),
         Some(host) => {
-            // The compiler then reports an unsuitable alias once, rather than for each accessor.
+            // If an alias is no host, this spares each accessor an error of its own.
             if let (Some(target), None, false) =
                 (&context.target, pointee(host), context.is_generic() || context.target_borrows)
             {
