@@ -1,6 +1,5 @@
-//! The kinds of host, and what every contender must be able to do to one.
+//! The kinds of host.
 
-use std::borrow::Cow;
 use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -12,6 +11,8 @@ use assoc_core::Object;
 pub struct Node {
     pub field: AtomicU64,
 }
+
+pub type ArcNode = Arc<Node>;
 
 pub trait Shape: Send + Sync {}
 impl Shape for Node {}
@@ -51,30 +52,4 @@ handle! {
     Arc<dyn Shape> => Self, Arc::new(Node::default());
     Rc<Node> => Self, Rc::default();
     &'static Object<Node> => Object<Node>, Box::leak(Box::default());
-}
-
-/// A `copy` value whose clone does not allocate, so that the table is timed and not the allocator.
-pub type Label = Cow<'static, str>;
-
-/// The four properties that most rows use.
-pub trait Common<H>: Default {
-    fn count(&self, host: &H) -> u64;
-    fn set_count(&self, host: &H, value: u64);
-    fn add_to_count(&self, host: &H);
-    fn owner(&self, host: &H) -> Option<Arc<u64>>;
-    fn set_owner(&self, host: &H, value: Arc<u64>);
-    fn label(&self, host: &H) -> Option<Label>;
-    fn set_label(&self, host: &H, value: Label);
-    /// Reads through a lent reference.
-    fn score(&self, host: &H) -> u64;
-}
-
-/// Four more, for the other policies.
-pub trait Other<H>: Default {
-    fn parent(&self, host: &H) -> Option<Arc<u64>>;
-    fn set_parent(&self, host: &H, value: Arc<u64>);
-    fn bounds(&self, host: &H) -> [u64; 4];
-    fn set_bounds(&self, host: &H, value: [u64; 4]);
-    fn depth(&self, host: &H) -> u64;
-    fn parsed(&self, host: &H) -> Result<u64, ()>;
 }

@@ -10,7 +10,8 @@ use dashmap::DashMap;
 use foldhash::fast::FixedState;
 use weak_table::PtrWeakKeyHashMap;
 
-use crate::hosts::{Common, Handle, Label, Other};
+use crate::hosts::{ArcNode, Handle};
+use crate::properties::{Common, Label, Other, Sole};
 
 /// One kind of map.
 pub trait Peer<H>: 'static {
@@ -20,13 +21,21 @@ pub trait Peer<H>: 'static {
 
     fn read<V: 'static, R>(map: &Self::Map<V>, host: &H, read: impl FnOnce(&V) -> R) -> Option<R>;
     fn write<V: 'static>(map: &Self::Map<V>, host: &H, value: V);
+    /// Only a map that does not pin its hosts has to be told of a death.
+    fn bury<V: 'static>(_: &Self::Map<V>, _: &H) {}
 }
 
-pub enum Dash {}
-pub enum Papaya {}
-pub enum Scc {}
-pub enum WeakTable {}
-pub enum Local {}
+macro_rules! peers {
+    ($($peer:ident: $name:literal),*) => {$(
+        pub enum $peer {}
+
+        impl $peer {
+            pub const NAME: &str = $name;
+        }
+    )*};
+}
+
+peers!(Dash: "DashMap", Papaya: "papaya", Scc: "scc", WeakTable: "weak-table", Local: "HashMap");
 
 impl<H: Handle> Peer<H> for Dash {
     type Map<V: 'static> = DashMap<usize, V, FixedState>;
@@ -39,6 +48,10 @@ impl<H: Handle> Peer<H> for Dash {
     #[inline(always)]
     fn write<V: 'static>(map: &Self::Map<V>, host: &H, value: V) {
         map.insert(host.address(), value);
+    }
+
+    fn bury<V: 'static>(map: &Self::Map<V>, host: &H) {
+        map.remove(&host.address());
     }
 }
 
@@ -54,6 +67,10 @@ impl<H: Handle> Peer<H> for Papaya {
     fn write<V: 'static>(map: &Self::Map<V>, host: &H, value: V) {
         map.pin().insert(host.address(), value);
     }
+
+    fn bury<V: 'static>(map: &Self::Map<V>, host: &H) {
+        map.pin().remove(&host.address());
+    }
 }
 
 impl<H: Handle> Peer<H> for Scc {
@@ -67,6 +84,10 @@ impl<H: Handle> Peer<H> for Scc {
     #[inline(always)]
     fn write<V: 'static>(map: &Self::Map<V>, host: &H, value: V) {
         map.upsert_sync(host.address(), value);
+    }
+
+    fn bury<V: 'static>(map: &Self::Map<V>, host: &H) {
+        map.remove_sync(&host.address());
     }
 }
 
@@ -96,6 +117,10 @@ impl<H: Handle> Peer<H> for Local {
     #[inline(always)]
     fn write<V: 'static>(map: &Self::Map<V>, host: &H, value: V) {
         map.borrow_mut().insert(host.address(), value);
+    }
+
+    fn bury<V: 'static>(map: &Self::Map<V>, host: &H) {
+        map.borrow_mut().remove(&host.address());
     }
 }
 
@@ -130,7 +155,7 @@ impl<H, P: Peer<H>> Maps<H, P> {
     }
 }
 
-impl<H, P: Peer<H>> Common<H> for Maps<H, P> {
+impl<H: 'static, P: Peer<H>> Common<H> for Maps<H, P> {
     #[inline(always)]
     fn count(&self, host: &H) -> u64 {
         P::read(&self.count, host, |count| count.load(Relaxed)).unwrap_or(0)
@@ -174,9 +199,13 @@ impl<H, P: Peer<H>> Common<H> for Maps<H, P> {
     fn score(&self, host: &H) -> u64 {
         Self::cached(&self.score, host, Box::new, |score| **score)
     }
+
+    fn bury_count(&self, host: &H) {
+        P::bury(&self.count, host);
+    }
 }
 
-impl<H, P: Peer<H>> Other<H> for Maps<H, P> {
+impl<H: 'static, P: Peer<H>> Other<H> for Maps<H, P> {
     #[inline(always)]
     fn parent(&self, host: &H) -> Option<Arc<u64>> {
         P::read(&self.parent, host, Weak::upgrade).flatten()
@@ -205,5 +234,21 @@ impl<H, P: Peer<H>> Other<H> for Maps<H, P> {
     #[inline(always)]
     fn parsed(&self, host: &H) -> Result<u64, ()> {
         Ok(Self::cached(&self.parsed, host, Box::new, |parsed| **parsed))
+    }
+}
+
+/// The map for a lone property.
+pub struct OneMap<V: 'static, P: Peer<ArcNode>>(pub P::Map<V>);
+
+impl<V, P: Peer<ArcNode>> Default for OneMap<V, P> {
+    fn default() -> Self {
+        Self(Default::default())
+    }
+}
+
+impl<V, P: Peer<ArcNode>> Sole<V> for OneMap<V, P> {
+    #[inline(always)]
+    fn put(&self, host: &ArcNode, value: V) {
+        P::write(&self.0, host, value);
     }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use assoc_core::policy::{self, Atomic, Nonatomic};
 use assoc_core::{Key, category};
 
-use crate::hosts::{Common, Handle, Label, Node, Other, Shape};
+use crate::hosts::{ArcNode, Handle, Node, Shape};
+use crate::properties::{Common, Guard, Label, Other, Sole};
 
 #[derive(Default)]
 pub struct Macro<T>(PhantomData<T>);
@@ -38,7 +39,7 @@ macro_rules! forward {
     };
 }
 
-macro_rules! contenders {
+macro_rules! properties {
     ($target:ty, $option:ident, $threading:ty, $marker:ty: $($handle:ty),*) => {
         const _: () = {
             #[category($target)]
@@ -116,6 +117,29 @@ macro_rules! contenders {
     };
 }
 
-contenders!(Node, atomic, Atomic, Shared: Arc<Node>, std::rc::Rc<Node>, &'static assoc_core::Object<Node>);
-contenders!(dyn Shape, atomic, Atomic, Shared: Arc<dyn Shape>);
-contenders!(Node, nonatomic, Nonatomic, Unshared: std::rc::Rc<Node>);
+properties!(Node, atomic, Atomic, Shared: Arc<Node>, std::rc::Rc<Node>, &'static assoc_core::Object<Node>);
+properties!(dyn Shape, atomic, Atomic, Shared: Arc<dyn Shape>);
+properties!(Node, nonatomic, Nonatomic, Unshared: std::rc::Rc<Node>);
+
+macro_rules! sole {
+    ($($value:ty),*) => {$(
+        const _: () = {
+            #[category(Node)]
+            trait SoleExt {
+                #[property(copy)]
+                fn value(&self) -> Option<$value>;
+            }
+
+            static VALUE: Key<$value> = Key::new();
+
+            forward! { Sole<$value>, Macro<Shared>, ArcNode, |host|
+                put(value: $value) = host.set_value(Some(value));
+            }
+            forward! { Sole<$value>, Keys<Shared>, ArcNode, |host|
+                put(value: $value) = VALUE.set(host, Some(value));
+            }
+        };
+    )*};
+}
+
+sole!(String, Guard);

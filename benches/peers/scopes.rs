@@ -1,154 +1,82 @@
 //! The rows for scopes, against one map for each property.
 
-use std::collections::HashMap;
 use std::hint::black_box;
+use std::ops::Deref;
+use std::ptr;
+use std::rc::Rc;
+use std::sync::Arc;
 
-use assoc_core::{LocalScope, Scope, category};
-use dashmap::DashMap;
-use foldhash::fast::FixedState;
+use assoc_core::policy::{Atomic, Nonatomic};
+use assoc_core::{LocalScope, Scope};
 
-use crate::Case;
-use crate::cases::SIZES;
 use crate::counting::bytes_kept_by;
-use crate::measure::{Bench, shuffled, timed};
+use crate::harness::{Bench, Case, group};
+use crate::layout::{EVERY_SIZE, EXTREMES, scattered};
+use crate::passes::{DashMaps, Expr, HashMaps, Identified, Keyed, Pass, category_pass, key_pass};
 
-struct Expr {
-    weight: u64,
-    _operands: [usize; 3],
+category_pass!(LocalScope<'static>, &'static Expr, nonatomic, (Expr, scoped)<'a>, of(*));
+category_pass!(Scope<'static>, &'static Expr, atomic, (Expr, scoped)<'a>, of(*));
+category_pass!(LocalScope<'static>, Rc<Expr>, nonatomic, (Expr, scoped), of_shared());
+category_pass!(Scope<'static>, Arc<Expr>, atomic, (Expr, scoped), of_shared());
+key_pass!(LocalScope<'static>, &'static Expr, Nonatomic, of(*));
+key_pass!(Scope<'static>, &'static Expr, Atomic, of(*));
+key_pass!(LocalScope<'static>, Rc<Expr>, Nonatomic, of_shared());
+key_pass!(Scope<'static>, Arc<Expr>, Atomic, of_shared());
+
+macro_rules! by_address {
+    ($($node:ty),*) => {$(
+        impl Identified for $node {
+            type Id = *const Expr;
+
+            #[inline(always)]
+            fn id(&self) -> *const Expr {
+                ptr::from_ref(Deref::deref(self))
+            }
+        }
+    )*};
 }
 
-/// A pass that records four facts about each node, and then reads them all back.
-trait Pass<'a>: Default {
-    fn record(&mut self, node: &'a Expr, parent: &'a Expr);
-    fn facts(&self, node: &'a Expr) -> (Option<&'a Expr>, u32, u64, bool);
-    fn cost(&self, node: &'a Expr) -> u64;
-    fn set_cost(&mut self, node: &'a Expr, cost: u64);
-}
+by_address!(&'static Expr, Rc<Expr>, Arc<Expr>);
 
-macro_rules! scope_pass {
-    ($scope:ident, $option:ident) => {
-        const _: () = {
-            #[category(Expr, scoped)]
-            trait Facts<'a> {
-                #[property($option, assign)]
-                fn parent(&self) -> Option<&'a Expr>;
-                #[property($option, assign)]
-                fn depth(&self) -> u32;
-                #[property($option, assign)]
-                fn cost(&self) -> u64;
-                #[property($option, assign)]
-                fn is_pure(&self) -> bool;
-            }
-
-            impl<'a> Pass<'a> for $scope<'a> {
-                #[inline(always)]
-                fn record(&mut self, node: &'a Expr, parent: &'a Expr) {
-                    let view = self.of(node);
-                    view.set_parent(Some(parent));
-                    view.set_depth(3);
-                    view.set_cost(node.weight);
-                    view.set_is_pure(true);
-                }
-
-                #[inline(always)]
-                fn facts(&self, node: &'a Expr) -> (Option<&'a Expr>, u32, u64, bool) {
-                    let view = self.of(node);
-                    (view.parent(), view.depth(), view.cost(), view.is_pure())
-                }
-
-                #[inline(always)]
-                fn cost(&self, node: &'a Expr) -> u64 {
-                    self.of(node).cost()
-                }
-
-                #[inline(always)]
-                fn set_cost(&mut self, node: &'a Expr, cost: u64) {
-                    self.of(node).set_cost(cost);
-                }
-            }
+pub fn groups() -> Vec<Vec<Case>> {
+    macro_rules! compare {
+        ($new:expr, $scope:ty, $peer:literal: $maps:ident) => {
+            &[
+                ("macro", |bench| rows::<_, $scope>(bench, &scattered(bench.hosts, $new))),
+                ("Key", |bench| rows::<_, Keyed<$scope>>(bench, &scattered(bench.hosts, $new))),
+                ($peer, |bench| rows::<_, $maps<_>>(bench, &scattered(bench.hosts, $new))),
+            ]
         };
-    };
-}
-
-scope_pass!(LocalScope, nonatomic);
-scope_pass!(Scope, atomic);
-
-macro_rules! map_pass {
-    ($name:ident, $map:ident) => {
-        #[derive(Default)]
-        struct $name<'a> {
-            parent: $map<*const Expr, &'a Expr, FixedState>,
-            depth: $map<*const Expr, u32, FixedState>,
-            cost: $map<*const Expr, u64, FixedState>,
-            is_pure: $map<*const Expr, bool, FixedState>,
-        }
-
-        impl<'a> Pass<'a> for $name<'a> {
-            #[inline(always)]
-            fn record(&mut self, node: &'a Expr, parent: &'a Expr) {
-                self.parent.insert(node, parent);
-                self.depth.insert(node, 3);
-                self.cost.insert(node, node.weight);
-                self.is_pure.insert(node, true);
-            }
-
-            #[inline(always)]
-            fn facts(&self, node: &'a Expr) -> (Option<&'a Expr>, u32, u64, bool) {
-                let key: *const Expr = node;
-                let parent = self.parent.get(&key).map(|parent| *parent);
-                let is_pure = self.is_pure.get(&key).is_some_and(|is_pure| *is_pure);
-                (parent, self.depth.get(&key).map_or(0, |depth| *depth), self.cost(node), is_pure)
-            }
-
-            #[inline(always)]
-            fn cost(&self, node: &'a Expr) -> u64 {
-                self.cost.get(&std::ptr::from_ref(node)).map_or(0, |cost| *cost)
-            }
-
-            #[inline(always)]
-            fn set_cost(&mut self, node: &'a Expr, cost: u64) {
-                self.cost.insert(node, cost);
-            }
-        }
-    };
-}
-
-map_pass!(HashMaps, HashMap);
-map_pass!(DashMaps, DashMap);
-
-pub fn all() -> [Case; 4] {
-    let case = |group, contender, run| Case { group, contender, sizes: SIZES, run };
-    [
-        case("LocalScope", "macro", rows::<LocalScope> as fn(&mut Bench)),
-        case("LocalScope", "HashMap", rows::<HashMaps>),
-        case("Scope", "macro", rows::<Scope>),
-        case("Scope", "DashMap", rows::<DashMaps>),
+    }
+    vec![
+        group("localscope-of", EVERY_SIZE, compare!(leaked, LocalScope, "HashMap": HashMaps)),
+        group("localscope-shared", EXTREMES, compare!(Rc::<Expr>::default, LocalScope, "HashMap": HashMaps)),
+        group("scope-of", EXTREMES, compare!(leaked, Scope, "DashMap": DashMaps)),
+        group("scope-shared", EXTREMES, compare!(Arc::<Expr>::default, Scope, "DashMap": DashMaps)),
     ]
 }
 
-fn rows<P: Pass<'static>>(bench: &mut Bench) {
-    let nodes =
-        (0..bench.size as u64).map(|weight| &*Box::leak(Box::new(Expr { weight, _operands: [0; 3] })));
-    let in_order: Vec<&Expr> = nodes.collect();
-    let nodes = shuffled(in_order.iter().copied(), 1);
-    let build = |nodes: &[&'static Expr]| {
+fn leaked() -> &'static Expr {
+    Box::leak(Box::default())
+}
+
+pub fn rows<N: Clone + 'static, P: Pass<N>>(bench: &Bench, nodes: &[N]) {
+    let (walks, parent) = (bench.walks(nodes), leaked());
+    let build = |nodes: &[N]| {
         let mut pass = P::default();
-        nodes.iter().for_each(|node| pass.record(node, nodes[0]));
+        nodes.iter().for_each(|node| pass.record(node, parent));
         pass
     };
-
-    for (row, nodes) in [("whole pass, shuffled", &nodes), ("whole pass, in order", &in_order)] {
-        let run = |_| {
-            let pass = build(nodes);
-            nodes.iter().for_each(|node| _ = black_box(pass.facts(node)));
-        };
-        bench.custom(row, nodes.len(), |count| timed(|| (0..count).for_each(run)));
-    }
+    bench.pass("whole pass: write four, read four, drop", &walks, |nodes| {
+        let pass = build(nodes);
+        nodes.iter().for_each(|node| _ = black_box(pass.facts(node)));
+    });
 
     let mut pass = P::default();
-    let bytes = bytes_kept_by(|| pass = build(&in_order));
-    assert!(nodes.iter().all(|node| pass.cost(node) == node.weight));
-    bench.each("read", &nodes, |node| pass.cost(node));
-    bench.each("write", &nodes, |node| pass.set_cost(node, 2));
+    let bytes = bytes_kept_by(|| pass = build(nodes));
+    assert!(nodes.iter().all(|node| matches!(pass.facts(node), (Some(_), 3, 1, true))));
+    bench.each("read all four", &walks, |node| pass.facts(node));
+    bench.each("`assign` read", &walks, |node| pass.cost(node));
+    bench.each("`assign` write", &walks, |node| pass.set_cost(node, 2));
     bench.report("bytes per host", bytes as f64 / nodes.len() as f64);
 }
