@@ -18,20 +18,16 @@ const PAGE: &str = "<nav><p><a href=/>Home</a> <a href=/ponds>All our articles a
 <p>They can sleep with one eye open.</div>
 <footer><p>Write to us.</footer>";
 
+/// What is true of a node for good.
 #[category(Node)]
-trait Content {
+pub trait Content {
     /// How many characters of text lie below here, outside links.
     #[property(nonatomic, lazy)]
     fn prose(&self) -> usize {
-        match (&self.data, self.tag()) {
-            (NodeData::Text { contents }, _) => {
-                contents.borrow().split_whitespace().flat_map(str::chars).count()
-            }
-            (_, "a" | "script" | "style") => 0,
-            _ => self.children.borrow().iter().map(Content::prose).sum(),
-        }
+        own_prose(self).unwrap_or_else(|| self.children.borrow().iter().map(Content::prose).sum())
     }
 
+    /// Empty, unless this is an element.
     fn tag(&self) -> &str {
         if let NodeData::Element { name, .. } = &self.data { &name.local } else { "" }
     }
@@ -43,8 +39,19 @@ trait Candidate {
     fn score(&self) -> usize;
 }
 
+/// A node's prose, unless that is the sum of its children's.
+pub fn own_prose(node: &Node) -> Option<usize> {
+    match &node.data {
+        NodeData::Text { contents } => {
+            Some(contents.borrow().split_whitespace().flat_map(str::chars).count())
+        }
+        NodeData::Element { name, .. } if matches!(&*name.local, "a" | "script" | "style") => Some(0),
+        _ => None,
+    }
+}
+
 /// In document order, and without recursion: pages can be very deep.
-fn descendants(root: &Handle) -> Vec<Handle> {
+pub fn descendants(root: &Handle) -> Vec<Handle> {
     let (mut nodes, mut pending) = (Vec::new(), vec![root.clone()]);
     while let Some(node) = pending.pop() {
         if !matches!(node.tag(), "script" | "style") {
@@ -56,7 +63,7 @@ fn descendants(root: &Handle) -> Vec<Handle> {
 }
 
 /// The node whose own paragraphs have the most prose, with its score.
-fn best_node(document: &Handle) -> Option<(Handle, usize)> {
+pub fn best_node(document: &Handle) -> Option<(Handle, usize)> {
     let (nodes, run) = (descendants(document), LocalScope::new());
     for node in nodes.iter().rev() {
         // Children come first in this order, so `prose` finds theirs cached.

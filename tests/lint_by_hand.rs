@@ -1,50 +1,17 @@
-//! The `lint` example's two passes, written with maps keyed by pointer. Both must agree.
+//! The `lint` example must agree with the same passes written by hand.
 
-use std::collections::HashMap;
-use std::{fs, ptr};
+use std::fs;
 
 use syn::Expr;
 use syn::visit::Visit;
 
+#[path = "support/lint_by_hand.rs"]
+mod by_hand;
 #[expect(dead_code, reason = "its `main` is tested by running it")]
 #[path = "../examples/lint.rs"]
 mod lint;
 
-use lint::{Functions, children, cost, nesting};
-
-#[derive(Default)]
-struct Tree<'a> {
-    parent: HashMap<*const Expr, Option<&'a Expr>>,
-    depth: HashMap<*const Expr, usize>,
-    complexity: HashMap<*const Expr, usize>,
-}
-
-impl<'a> Tree<'a> {
-    fn link(&mut self, expr: &'a Expr, parent: Option<&'a Expr>, depth: usize) {
-        self.parent.insert(expr, parent);
-        self.depth.insert(expr, depth);
-        for child in children(expr) {
-            self.link(child, Some(expr), depth + nesting(expr, child));
-        }
-    }
-
-    fn complexity(&mut self, expr: &'a Expr) -> usize {
-        let key = ptr::from_ref(expr);
-        if let Some(&known) = self.complexity.get(&key) {
-            return known;
-        }
-        let below: usize = children(expr).into_iter().map(|child| self.complexity(child)).sum();
-        let total = cost(expr, self.parent[&key], self.depth[&key]) + below;
-        self.complexity.insert(key, total);
-        total
-    }
-}
-
-fn by_hand(roots: &[&Expr]) -> usize {
-    let mut pass = Tree::default();
-    roots.iter().for_each(|root| pass.link(root, None, 0));
-    roots.iter().map(|root| pass.complexity(root)).sum()
-}
+use lint::Functions;
 
 /// The complexity of each function.
 fn agreed(source: &str) -> Vec<usize> {
@@ -52,8 +19,8 @@ fn agreed(source: &str) -> Vec<usize> {
     let mut functions = Functions::default();
     functions.visit_file(&file);
     let both = |(name, roots): &(_, Vec<&Expr>)| {
-        assert_eq!(lint::complexity(roots), by_hand(roots), "{name}");
-        by_hand(roots)
+        assert_eq!(lint::complexity(roots), by_hand::complexity(roots), "{name}");
+        by_hand::complexity(roots)
     };
     functions.0.iter().map(both).collect()
 }

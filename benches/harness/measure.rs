@@ -107,6 +107,12 @@ impl Bench {
         }
     }
 
+    /// Reports the milliseconds for a whole program, where `run` times it once.
+    pub fn program(&self, row: &str, mut run: impl FnMut() -> Duration) {
+        let mut run = |count| (0..count).map(|_| run()).sum();
+        self.record(&format!("{row} (ms)"), self.last_size(), &mut || median(1, 1, &mut run) / 1e6);
+    }
+
     /// Times an operation whose cost is amortised, where `run(count)` times that many. A sample has two
     /// for each host, or the median would miss the sweeps and rehashes.
     pub fn sustained(&self, row: &str, mut run: impl FnMut(usize) -> Duration) {

@@ -21,6 +21,7 @@ mod access;
 mod churn;
 #[path = "../../tests/support/counting.rs"]
 mod counting;
+#[expect(dead_code, reason = "some kinds of row are for the other benchmark")]
 #[path = "../harness/mod.rs"]
 mod harness;
 mod hosts;
