@@ -17,54 +17,72 @@
 //!
 //! - [`category`] is the reference for declaring properties. [`Key`] declares one without the macro.
 //! - Properties live on a [`Host`], which gives a value an identity: an `Arc`, an `Rc`, or an [`Object`].
-//!   A [`Scope`] or [`LocalScope`] keeps them for one pass, on borrowed values too.
-//! - An `Arc`'s or `Rc`'s values are released some time after it dies. [`collect`] and [`Sweeper`]
-//!   hurry that, and [`stats`] finds cycles.
+//!   A [`Scope`] or [`LocalScope`] keeps them for one pass, on borrowed values and handles too.
+//! - An `Arc`'s values are released within a second of its death, with the help of one background
+//!   thread, which [`sweep_inline`] refuses. An `Rc`'s go as its thread makes new hosts. [`collect`]
+//!   releases both now, and [`stats`] finds cycles.
 //! - An `Arc` or `Rc` that has properties has a `Weak`, so use [`make_mut`] in place of std's.
 //!
 //! Each access to one property is atomic, and a read that sees a write also sees what its thread
 //! did before. Nothing is atomic across two properties.
 
+#![deny(unsafe_code)]
 #![cfg_attr(assoc_loom, allow(dead_code))]
 
-mod api;
 #[expect(missing_docs, missing_debug_implementations, reason = "public only for the macro's output")]
-mod associations;
-#[expect(missing_docs, missing_debug_implementations, reason = "public only for the macro's output")]
-mod cells;
+mod absence;
+#[expect(missing_docs, reason = "public only for the macro's output")]
+mod access;
+mod functions;
 mod hint;
-mod hosts;
-#[cfg(all(test, assoc_loom))]
-mod models;
-mod pointer;
+mod host;
+mod key;
+#[expect(missing_docs, reason = "public only for the macro's output")]
+mod lend;
+#[expect(missing_docs, missing_debug_implementations, reason = "public only for the macro's output")]
+mod link;
+mod object;
+mod panics;
+mod plain;
+pub mod policy;
+mod raw;
 mod receivers;
-mod release;
+mod reentry;
+mod scope;
+#[expect(missing_docs, reason = "public only for the macro's output")]
+mod shadow;
+mod stats;
+mod sweep;
 mod sync;
-#[expect(missing_debug_implementations, reason = "public only for the signatures of hidden functions")]
-mod table;
-mod threading;
+mod view;
 
-pub use api::{Key, Stats, Sweeper, collect, copy_all, describe, make_mut, remove_all, stats};
 #[doc = include_str!("category.md")]
 pub use assoc_macros::category;
-pub use cells::policy;
-pub use hosts::{
-    AnyHost, BasicScope, Borrowed, Host, LocalHost, LocalObject, LocalScope, Object, Scope, Shared, View,
-};
+pub use functions::{copy_all, describe, make_mut, remove_all};
+pub use host::{Host, LocalHost, NotAPointerToAnObject, SharedHost, WriteBeforeThePointer};
+pub use key::Key;
+pub use object::{LocalObject, Object};
+pub use raw::{AnyHost, HasProperties, MakeMut, SharedPointer, ViewKind};
+pub use scope::{BasicScope, LocalScope, Scope};
+pub use stats::{Stats, stats};
+pub use sweep::{Sweeper, collect, sweep_inline};
+pub use view::{Borrowed, ByHandle, Shared, View};
 
 /// What the macro's output calls. It is safe to call, but may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::api::{
-        Access, DerefChain, Derefs, NoDeref, Unclaimed, any_argument, assert_unclaimed, depth,
-    };
-    pub use crate::associations::{CategoryKey, Field, Fields, KeyFamily};
-    pub use crate::cells::{
-        Absence, Category, DefaultValue, Lend, LentProperty, Once, OtherType, Outcome, Probe, Property, Slot,
-    };
-    pub use crate::hosts::{Flavor, Get, Handle, SharedHost};
-    pub use crate::receivers::*;
     pub use std::boxed::Box;
+
+    pub use crate::absence::{Absence, DefaultValue, OtherType, Probe};
+    pub use crate::lend::{Lend, Outcome};
+    pub use crate::link::Link;
+    pub use crate::raw::{
+        Access, Category, CategoryKey, ColumnOf, HandleFamily, KeyFamily, LentProperty, Property, Scoped, Static,
+        disable_hints,
+    };
+    pub use crate::receivers::*;
+    pub use crate::shadow::{DerefChain, Derefs, NoDeref, Unclaimed, any_argument, assert_unclaimed, depth};
+    pub use crate::view::Get;
 
     /// Imported beside a category that calls macros, in case one of them declares a property.
     pub mod stray {

@@ -6,14 +6,14 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::hosts::{AnyHost, Handle, Host, LocalHost, LocalObject, Object, SharedHost};
+use crate::{AnyHost, Host, LocalHost, LocalObject, Object, SharedHost, ViewKind};
 
 /// The bound of a category on `T`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot have the properties of `{T}`",
     label = "not an `Arc`, `Rc`, `Object` or `LocalObject` of `{T}`",
     note = "a plain value moves, and its address is reused: keep it in `Arc::new(..)`, `Rc::new(..)` or `Object::new(..)`, and pass that; in the type's own methods, take `self: &Arc<Self>`",
-    note = "for a value that you only borrow, or a scope's view, add `scoped` to the category and call it on `scope.of(&value)`",
+    note = "for a value that you only borrow, or a scope's view, add `scoped` to the category and call it on `scope.of(&value)`; for an id or another handle, add `handle` and use `scope.of_handle(value)`",
     note = "the target must match what the pointer holds exactly: `dyn Trait + Send` is not `dyn Trait`, and an alias of the pointer goes after `host =`"
 )]
 pub trait ArcRcOrObjectOf<T: ?Sized>: Host<T> + Sized {}
@@ -90,7 +90,7 @@ pub trait SameHost<H> {}
 #[derive(Debug)]
 pub enum AnyType {}
 
-/// Each is a [`Handle`] to a `T`, under a name that says which views a scoped category exists on.
+/// Each is a [`ViewKind`] to a `T`, under a name that says which views a scoped category exists on.
 macro_rules! view_bounds {
     ($($(#[$doc:meta])* $name:ident: $message:tt, $fix:tt;)*) => {$(
         $(#[$doc])*
@@ -100,17 +100,17 @@ macro_rules! view_bounds {
             note = $fix,
             note = "the viewed type must be `{T}` exactly: for a `Box` or a reference called `child`, pass `&*child`"
         )]
-        pub trait $name<'a, T: ?Sized>: Handle<'a, Target = T> {}
+        pub trait $name<'a, T: ?Sized>: ViewKind<'a, Target = T> {}
 
         #[diagnostic::do_not_recommend]
-        impl<'a, H: Handle<'a, Target = T>, T: ?Sized> $name<'a, T> for H {}
+        impl<'a, H: ViewKind<'a, Target = T>, T: ?Sized> $name<'a, T> for H {}
     )*};
 }
 
 view_bounds! {
     /// For any view.
     ViewOf: "this category is `scoped`, so it exists only on a scope's view of `{T}`",
-        "call it on `scope.of(&value)`, or on `scope.of_shared(&pointer)` for an `Arc` or an `Rc`";
+        "call it on `scope.of(&value)`, or on `scope.of_shared(&pointer)` for an `Arc` or an `Rc`; if equal values are one host, such as ids, declare the category with `handle` and use `scope.of_handle(value)`";
     /// For any view from a `LocalScope`.
     LocalViewOf: "this category is `scoped` and `nonatomic`, so it exists only on a `LocalScope`'s view of `{T}`",
         "make the scope with `LocalScope::new()`, and call it on `scope.of(&value)` or `scope.of_shared(&pointer)`";
@@ -121,3 +121,12 @@ view_bounds! {
     LocalBorrowedViewOf: "this category is `scoped` and `nonatomic` and borrows, so it exists only on a view of `{T}` made by a `LocalScope`'s `of`",
         "make the scope with `LocalScope::new()`, and call it on `scope.of(&value)`";
 }
+
+/// Has no implementation: it only explains a call on something other than a handle's view.
+#[diagnostic::on_unimplemented(
+    message = "this category is for handles, so it exists only on a view of `{T}` made by `of_handle`",
+    label = "not such a view",
+    note = "call it on `scope.of_handle(handle)`, which takes the handle by value: `of(&handle)` would identify only the place where it lies",
+    note = "a `nonatomic` category needs a `LocalScope`"
+)]
+pub trait HandleViewOf<'a, T> {}

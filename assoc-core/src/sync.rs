@@ -1,55 +1,30 @@
 //! The one place that names atomics, so that loom checks the code that ships.
 
-#[cfg(assoc_loom)]
-pub(crate) use loom::{
-    cell::UnsafeCell,
-    sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, fence},
-};
+#[cfg(all(not(assoc_loom), target_has_atomic = "64"))]
+pub(crate) use std::sync::atomic::AtomicU64;
 #[cfg(not(assoc_loom))]
 pub(crate) use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicUsize, fence};
 
-/// [`std::cell::UnsafeCell`] with the interface of loom's.
+#[cfg(assoc_loom)]
+pub(crate) use loom::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, fence};
+#[cfg(not(target_has_atomic = "64"))]
+pub(crate) use portable_atomic::AtomicU64;
+
+/// For a few instructions' work that runs no user code.
 #[cfg(not(assoc_loom))]
-#[repr(transparent)]
-pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
-
-#[cfg(not(assoc_loom))]
-impl<T> UnsafeCell<T> {
-    #[inline]
-    pub(crate) const fn new(value: T) -> Self {
-        Self(std::cell::UnsafeCell::new(value))
-    }
-
-    #[inline(always)]
-    pub(crate) fn with<R>(&self, read: impl FnOnce(*const T) -> R) -> R {
-        read(self.0.get())
-    }
-
-    #[inline(always)]
-    pub(crate) fn with_mut<R>(&self, write: impl FnOnce(*mut T) -> R) -> R {
-        write(self.0.get())
-    }
-}
-
-/// loom lets a plain store slip between the two halves of another thread's swap, which no processor
-/// does. A cell's word is the one atomic that sees both, so there a store is modelled as a swap.
-#[cfg(assoc_loom)]
-#[derive(Default)]
-pub(crate) struct ModelWord(loom::sync::atomic::AtomicU64);
+pub(crate) type BriefMutex<T> = parking_lot::Mutex<T>;
 
 #[cfg(assoc_loom)]
-impl ModelWord {
-    pub(crate) fn store(&self, value: u64, order: std::sync::atomic::Ordering) {
-        self.0.swap(value, order);
-    }
-}
+pub(crate) struct BriefMutex<T>(loom::sync::Mutex<T>);
 
 #[cfg(assoc_loom)]
-impl std::ops::Deref for ModelWord {
-    type Target = loom::sync::atomic::AtomicU64;
+impl<T> BriefMutex<T> {
+    pub(crate) fn new(value: T) -> Self {
+        Self(loom::sync::Mutex::new(value))
+    }
 
-    fn deref(&self) -> &Self::Target {
-        &self.0
+    pub(crate) fn lock(&self) -> loom::sync::MutexGuard<'_, T> {
+        self.0.lock().unwrap()
     }
 }
 

@@ -28,6 +28,8 @@ pub(crate) struct Args {
     /// The one type to implement the category for, in place of a target.
     pub(crate) host: Option<Type>,
     pub(crate) scoped: bool,
+    /// The target is identified by `Eq` and `Hash`. It implies `scoped`.
+    pub(crate) handle: bool,
     pub(crate) nonatomic: bool,
     pub(crate) krate: Option<Path>,
     pub(crate) shadows: Vec<Ident>,
@@ -85,23 +87,29 @@ pub(crate) enum Accessor {
     Replace,
     Update,
     Reset,
+    Inspect,
+    Modify,
+    Peek,
 }
 
 impl Accessor {
     /// Whether `readonly` keeps it from the category's users.
     pub(crate) fn writes(self) -> bool {
-        match self {
-            Self::Set | Self::Replace | Self::Update | Self::Reset => true,
-        }
+        !matches!(self, Self::Inspect | Self::Peek)
     }
 
     /// Whether it is generic over a closure, and so is missing from `dyn`.
     pub(crate) fn takes_closure(self) -> bool {
-        self == Self::Update
+        matches!(self, Self::Update | Self::Inspect | Self::Modify)
+    }
+
+    /// Whether it is left out, with no error, if the trait has a method of its name.
+    pub(crate) fn yields(self) -> bool {
+        matches!(self, Self::Inspect | Self::Modify | Self::Peek)
     }
 
     fn arity(self) -> usize {
-        usize::from(self != Self::Reset)
+        usize::from(!matches!(self, Self::Reset | Self::Peek))
     }
 }
 
@@ -257,13 +265,18 @@ impl Policy {
 
 impl Property {
     pub(crate) fn new(method: TraitItemFn, options: Options, is_broken: bool) -> Self {
+        use Accessor::{Inspect, Modify, Peek, Replace, Reset, Set, Update};
+
         let end = end_of(&method);
         let TraitItemFn { sig, default: body, .. } = method;
         let mut property = Self { sig, body, end, options, accessors: Vec::new(), is_broken };
-        let accessors: &[Accessor] = match (property.options.policy.is_lazy(), property.lent()) {
-            (false, _) => &[Accessor::Set, Accessor::Replace, Accessor::Update, Accessor::Reset],
-            (true, None) => &[Accessor::Reset],
-            (true, Some(_)) => &[],
+        let accessors: &[Accessor] = match (property.options.policy, property.lent()) {
+            (Policy::Assign | Policy::Weak, _) => &[Set, Replace, Update, Reset],
+            (Policy::Retain, _) => &[Set, Replace, Update, Reset, Inspect],
+            (Policy::Copy, _) => &[Set, Replace, Update, Reset, Inspect, Modify],
+            (Policy::Lazy, None) => &[Reset, Inspect, Peek],
+            (Policy::TryLazy, None) => &[Reset, Peek],
+            (_, Some(_)) => &[Peek],
         };
         property.accessors =
             accessors.iter().map(|&accessor| (accessor, property.name_of(accessor))).collect();
@@ -277,6 +290,9 @@ impl Property {
             (Accessor::Replace, _) => "replace",
             (Accessor::Update, _) => "update",
             (Accessor::Reset, _) => "reset",
+            (Accessor::Inspect, _) => "inspect",
+            (Accessor::Modify, _) => "modify",
+            (Accessor::Peek, _) => "peek",
         };
         format_ident!("{prefix}_{}", self.sig.ident.unraw(), span = self.sig.ident.span())
     }

@@ -19,6 +19,7 @@ pub(crate) fn category(category: &mut Category, errors: &mut Errors) {
         );
     }
     category.args.is_broken |= errors.any_in(|errors| named_host(category, errors));
+    category.args.is_broken |= errors.any_in(|errors| handle_type(category, errors));
     let scope = category.scope_lifetime().cloned();
     for member in &mut category.members {
         match &mut member.kind {
@@ -55,6 +56,29 @@ fn named_host(category: &Category, errors: &mut Errors) {
             host,
             "this host can leave its thread: name an `Rc` or a `LocalObject`, or remove `nonatomic`",
         );
+    }
+}
+
+/// A scope can tell a handle's type only if it borrows for the scope's own lifetime, or not at all.
+fn handle_type(category: &mut Category, errors: &mut Errors) {
+    if !category.args.handle || category.args.is_broken {
+        return;
+    }
+    let (scope, name) = (category.scope_lifetime().cloned(), &category.header.ident);
+    let Some(target) = &mut category.args.target else {
+        return errors.at(name, "name the handle's type: `#[category(NodeId, handle)]`");
+    };
+    let mut foreign = None;
+    for_each_free_lifetime(target, |lifetime| match &scope {
+        Some(scope) if lifetime.ident == "_" || lifetime == scope => *lifetime = scope.clone(),
+        _ => _ = foreign.get_or_insert_with(|| lifetime.clone()),
+    });
+    if let Some(lifetime) = foreign {
+        let scope = scope.map_or_else(|| "'a".to_owned(), |scope| scope.to_string());
+        let message = format!(
+            "a handle can borrow only for the scope's lifetime: declare `trait {name}<{scope}>`, and write `{scope}` here"
+        );
+        errors.at(lifetime, message);
     }
 }
 
@@ -220,11 +244,19 @@ fn name_clashes(members: &mut Vec<Member>, errors: &mut Errors) {
         }
         is_new
     });
+    let setters = members.iter().filter_map(|member| match &member.kind {
+        MemberKind::Property(property) => property.options.setter.as_ref().map(IdentExt::unraw),
+        MemberKind::Item(_) => None,
+    });
+    let written: HashSet<Ident> = taken.keys().map(|(name, _)| name.clone()).chain(setters).collect();
     for member in members {
         let cfg = condition(&member.attrs);
         let MemberKind::Property(property) = &mut member.kind else { continue };
         let getter = &property.sig.ident;
         property.accessors.retain(|(accessor, name)| {
+            if accessor.yields() && written.contains(&name.unraw()) {
+                return false;
+            }
             let Some(other) = taken.insert((name.unraw(), cfg.clone()), name.clone()) else { return true };
             let fix = match accessor {
                 Accessor::Set => "rename this, or rename the generated one with `setter = name`; `did_set` runs code after each write",

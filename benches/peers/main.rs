@@ -21,10 +21,12 @@ mod access;
 mod churn;
 #[path = "../../tests/support/counting.rs"]
 mod counting;
+mod handles;
 #[expect(dead_code, reason = "some kinds of row are for the other benchmark")]
 #[path = "../harness/mod.rs"]
 mod harness;
 mod hosts;
+mod in_place;
 mod keys;
 mod layout;
 mod maps;
@@ -42,7 +44,9 @@ fn main() -> ExitCode {
         access::groups(),
         churn::groups(),
         keys::groups(),
+        in_place::groups(),
         scopes::groups(),
+        handles::groups(),
         memory::groups(),
         release::groups(),
     ];

@@ -3,8 +3,8 @@
 //! ```text
 //! #[property(assign)] fn quacks(&self) -> u32;
 //!
-//! fn quacks(&self) -> u32 { Access::host(self, &KEY).get::<P0>(default_value) }
-//! fn set_quacks(&self, value: u32) { Access::host(self, &KEY).set::<P0>(value) }
+//! fn quacks(&self) -> u32 { Access::host(self, KEY.key()).get::<P0>(default_value) }
+//! fn set_quacks(&self, value: u32) { Access::host(self, KEY.key()).set::<P0>(value) }
 //! ```
 
 use proc_macro2::{Ident, Span, TokenStream};
@@ -13,7 +13,7 @@ use syn::spanned::Spanned;
 use syn::{Block, ReturnType, Signature, Token, parse_quote};
 
 use super::attrs::{Place, route};
-use super::generics::{fresh_lifetime, push_predicate};
+use super::generics::{fresh_lifetime, fresh_type, push_predicate};
 use super::items::{declaration, definition, stub};
 use super::{Context, Items, Parts, as_generated, docs, generated, located_over, storage};
 use crate::model::{Accessor, Attrs, Policy, Property};
@@ -28,9 +28,7 @@ pub(super) fn add(context: &Context, attrs: &Attrs, property: &Property, number:
     let writer = Writer::new(context, property, number);
     let helper_attrs = route(attrs, Place::Helper);
 
-    // A writable property's body is needed by three accessors, so it gets a function of its own.
-    let is_writable = !is_stub && !property.options.policy.is_lazy();
-    let getter_attrs = match property.body.as_ref().filter(|_| is_writable) {
+    let getter_attrs = match property.body.as_ref().filter(|_| !is_stub && shares_body(property)) {
         Some(body) => {
             writer.add_initial(attrs, body, &mut parts.hooks);
             quote!(#helper_attrs #[inline])
@@ -41,7 +39,7 @@ pub(super) fn add(context: &Context, attrs: &Attrs, property: &Property, number:
             quote!(#routed #inline)
         }
     };
-    if is_writable {
+    if !is_stub {
         writer.add_observer(&helper_attrs, &mut parts.hooks);
     }
     let (sig, written, doc) =
@@ -64,9 +62,14 @@ pub(super) fn add(context: &Context, attrs: &Attrs, property: &Property, number:
     }
 }
 
+/// Whether several accessors need the body, which then gets a function of its own.
+fn shares_body(property: &Property) -> bool {
+    property.options.policy != Policy::TryLazy && property.lent().is_none()
+}
+
 /// An accessor's value and its closure. A constant in scope would capture a name as plain as `value`.
-fn parameters() -> [Ident; 2] {
-    ["new_value", "change_value"].map(local)
+fn parameters() -> [Ident; 3] {
+    ["new_value", "change_value", "look_at_value"].map(local)
 }
 
 fn local(name: &str) -> Ident {
@@ -145,6 +148,9 @@ impl<'w> Writer<'w> {
     fn getter(&self) -> TokenStream {
         let (marker, initial) = (&self.marker, self.initial());
         let call = match (self.property.options.policy, self.property.lent().as_mut().map(peel)) {
+            (Policy::Lazy, Some(lent)) if self.property.body.is_none() => {
+                quote!(lend_default::<#marker, #lent>(#initial))
+            }
             (Policy::Lazy, Some(lent)) => quote!(lend::<#marker, #lent>(#initial)),
             (Policy::TryLazy, Some(lent)) => quote!(try_lend::<#marker, #lent, _>(#initial)),
             (Policy::TryLazy, None) => quote!(try_get::<#marker, _>(#initial)),
@@ -169,7 +175,7 @@ impl<'w> Writer<'w> {
     fn initial(&self) -> TokenStream {
         let private = &self.context.private;
         match &self.property.body {
-            Some(body) if self.property.options.policy.is_lazy() => quote!(|| #body),
+            Some(body) if !shares_body(self.property) => quote!(|| #body),
             Some(_) => self.hook(&self.initial, None),
             None => self.over_type(quote!(#private::DefaultValue::default_value)),
         }
@@ -183,20 +189,49 @@ impl<'w> Writer<'w> {
 
     fn signature(&self, accessor: Accessor, name: &Ident) -> TokenStream {
         let (this, ty, name) = (self.this, self.property.ty(), as_generated(name));
-        let [value, change] = parameters();
+        let Context { krate, category, .. } = self.context;
+        let [value, change, look] = parameters();
+        let result = fresh_type(category, "Output");
         let sized = accessor.takes_closure().then(|| quote!(where Self: ::core::marker::Sized));
         let sig = match accessor {
             Accessor::Set => quote!((&#this, #value: #ty)),
             Accessor::Replace => quote!((&#this, #value: #ty) -> #ty),
             Accessor::Update => quote!((&#this, #change: impl ::core::ops::FnMut(#ty) -> #ty) -> #ty),
             Accessor::Reset => quote!((&#this)),
+            Accessor::Inspect => {
+                quote!(<#result>(&#this, #look: impl ::core::ops::FnOnce(&#ty) -> #result) -> #result)
+            }
+            Accessor::Modify => {
+                quote!(<#result>(&#this, #change: impl ::core::ops::FnOnce(&mut #ty) -> #result) -> #result)
+            }
+            Accessor::Peek => self.peek_signature(),
         };
-        quote!(fn #name #sig #sized)
+        // Without the `for`, a value that is not `Sync` would break the whole trait.
+        let shareable = (accessor == Accessor::Inspect && !self.property.options.nonatomic).then(|| {
+            let any = fresh_lifetime(category, "any");
+            quote!(, for<#any> #ty: #krate::policy::Shareable<#krate::policy::Atomic>)
+        });
+        quote!(fn #name #sig #sized #shareable)
+    }
+
+    fn peek_signature(&self) -> TokenStream {
+        let (this, Signature { generics, output, .. }) = (self.this, self.getter_signature());
+        let lent = match output {
+            ReturnType::Type(_, mut ty) => {
+                lent_reference(&mut ty, self.property.options.policy).map(|lent| quote!(#lent))
+            }
+            ReturnType::Default => None,
+        };
+        let (value, where_clause) = (
+            lent.unwrap_or_else(|| storage::value_type(self.context, self.property)),
+            &generics.where_clause,
+        );
+        quote!(#generics (&#this) -> ::core::option::Option<#value> #where_clause)
     }
 
     fn accessor(&self, accessor: Accessor) -> TokenStream {
         let (marker, initial) = (&self.marker, self.initial());
-        let [value, change] = parameters();
+        let [value, change, look] = parameters();
         let observer =
             self.property.options.did_set.as_ref().map(|_| self.hook(&self.observer, Some(local("__old"))));
         let call = match (accessor, observer) {
@@ -210,9 +245,18 @@ impl<'w> Writer<'w> {
             }
             (Accessor::Update, None) => quote!(update::<#marker>(#initial, #change)),
             (Accessor::Update, Some(observer)) => {
-                quote!(update_observed::<#marker>(#initial, #change, ::core::option::Option::Some(#observer)))
+                quote!(update_observed::<#marker>(#initial, #change, #observer))
             }
             (Accessor::Reset, _) => quote!(reset::<#marker>()),
+            (Accessor::Inspect, _) => quote!(inspect::<#marker, _>(#initial, #look)),
+            (Accessor::Modify, None) => quote!(modify::<#marker, _>(#initial, #change)),
+            (Accessor::Modify, Some(observer)) => {
+                quote!(modify_observed::<#marker, _>(#initial, #change, #observer))
+            }
+            (Accessor::Peek, _) => match self.property.lent().as_mut().map(peel) {
+                Some(lent) => quote!(peek_lent::<#marker, #lent>()),
+                None => quote!(peek::<#marker>()),
+            },
         };
         self.call(&call)
     }

@@ -137,6 +137,7 @@ impl<'c> Context<'c> {
         let private = &self.private;
         let constructor = match (self.category.args.scoped, self.target_borrows) {
             (false, _) => quote!(host),
+            _ if self.category.args.handle => quote!(handle),
             (true, false) => quote!(view),
             (true, true) => quote!(borrowing_view),
         };
@@ -144,7 +145,7 @@ impl<'c> Context<'c> {
         let key = if self.is_generic() {
             quote!(__ASSOC_KEY.key::<__AssocCategory #arguments>())
         } else {
-            quote!(&__ASSOC_KEY)
+            quote!(__ASSOC_KEY.key())
         };
         quote!(#private::Access::#constructor(#host, #key))
     }

@@ -22,10 +22,11 @@ pub(super) fn getter(attrs: &Attrs, property: &Property) -> TokenStream {
         })
         .collect();
     let text = format!(
-        "\n\n{:indent$}A stored property ({}). {} {}",
+        "\n\n{:indent$}A stored property ({}). {}{} {}",
         "",
         options.join(", "),
         meaning(property),
+        in_place(property),
         default(property),
         indent = indent(&written),
     );
@@ -54,6 +55,18 @@ fn indent(written: &[&Expr]) -> usize {
         _ => Some(0),
     };
     written.iter().filter_map(of).min().unwrap_or(0)
+}
+
+/// Names the accessors that spare a copy.
+fn in_place(property: &Property) -> String {
+    let advice = property.accessors.iter().filter_map(|(accessor, name)| match accessor {
+        Accessor::Inspect => Some(format!(" `{}` reads it where it lies.", name.unraw())),
+        Accessor::Modify if !property.withholds(*accessor) => {
+            Some(format!(" `{}` changes it there.", name.unraw()))
+        }
+        _ => None,
+    });
+    advice.collect()
 }
 
 fn meaning(property: &Property) -> &'static str {
@@ -105,6 +118,14 @@ pub(super) fn accessor(accessor: Accessor, property: &Property) -> String {
             format!("Forgets `{name}`, so that the next read computes it again.")
         }
         Accessor::Reset => format!("Releases the value of `{name}`, and leaves it unset."),
+        Accessor::Inspect => {
+            format!("Lends `{name}` to a closure, with no clone. Writers wait meanwhile; readers do not.")
+        }
+        Accessor::Modify => format!(
+            "Changes `{name}` in place, in one atomic step.\n\n\
+             `change_value` runs once, while every other access to `{name}` waits."
+        ),
+        Accessor::Peek => format!("The value of `{name}` if it has been computed. It computes nothing."),
     }
 }
 

@@ -10,7 +10,7 @@ use crate::types::{mentions, pointee};
 
 /// Lets `impl DuckExt` and `dyn DuckExt` be used as hosts of a duck.
 pub(super) fn supertraits(context: &Context) -> Vec<TokenStream> {
-    let Context { krate, private, category, .. } = context;
+    let Context { krate, category, .. } = context;
     // A supertrait cannot have an elided lifetime.
     let target = context.target.as_ref().filter(|_| context.elided.is_empty());
     match (category.args.scoped, target) {
@@ -20,7 +20,7 @@ pub(super) fn supertraits(context: &Context) -> Vec<TokenStream> {
             deref.into_iter().chain((!context.target_borrows).then(|| quote!(#krate::AnyHost))).collect()
         }
         (false, Some(target)) => vec![quote!(#krate::Host<#target>)],
-        (false, None) if context.target.is_none() => vec![quote!(#private::SharedHost)],
+        (false, None) if context.target.is_none() => vec![quote!(#krate::SharedHost)],
         (false, None) => vec![quote!(#krate::AnyHost)],
     }
 }
@@ -32,7 +32,12 @@ pub(super) fn receiver_bound(context: &Context, is_local: bool) -> TokenStream {
     if context.category.args.scoped {
         let local = if is_local { "Local" } else { "" };
         let borrowed = if needs_borrowed_view(context) { "Borrowed" } else { "" };
-        let name = format_ident!("{local}{borrowed}ViewOf");
+        let is_for_handles = context.category.args.handle;
+        let name = if is_for_handles {
+            format_ident!("HandleViewOf")
+        } else {
+            format_ident!("{local}{borrowed}ViewOf")
+        };
         let target = target.as_ref().map_or_else(|| quote!(#private::AnyType), ToTokens::to_token_stream);
         return quote!(#private::#name<#lifetime, #target>);
     }
@@ -77,7 +82,7 @@ pub(super) fn implementor(context: &Context, is_local: bool) -> (Generics, Token
             }
             (Vec::new(), quote!(#host))
         }
-        None if category.args.scoped => view(context, is_local),
+        None if category.args.scoped => view(context, is_local, &mut generics),
         None => {
             let bound = receiver_bound(context, is_local);
             (vec![quote!(#any: ?::core::marker::Sized + #bound)], quote!(#any))
@@ -92,8 +97,8 @@ pub(super) fn implementor(context: &Context, is_local: bool) -> (Generics, Token
     (generics, host)
 }
 
-fn view(context: &Context, is_local: bool) -> (Vec<TokenStream>, TokenStream) {
-    let Context { krate, private, lifetime, category, .. } = context;
+fn view(context: &Context, is_local: bool, generics: &mut Generics) -> (Vec<TokenStream>, TokenStream) {
+    let Context { krate, lifetime, category, .. } = context;
     let view = fresh_lifetime(category, "view");
     let mut params = vec![quote!(#view)];
     if category.scope_lifetime().is_none() {
@@ -104,19 +109,23 @@ fn view(context: &Context, is_local: bool) -> (Vec<TokenStream>, TokenStream) {
         params.push(quote!(#name: #bound));
         quote!(#name)
     };
-    let handle = match (needs_borrowed_view(context), &context.target) {
+    let kind = match (needs_borrowed_view(context), &context.target) {
+        (_, Some(target)) if category.args.handle => quote!(#krate::ByHandle<#target>),
         (true, Some(target)) => quote!(#krate::Borrowed<#lifetime, #target>),
         (true, None) => {
-            let target = parameter("ThisTarget", quote!('static));
+            let target = parameter("ThisTarget", quote!(?::core::marker::Sized + 'static));
             quote!(#krate::Borrowed<#lifetime, #target>)
         }
-        (false, Some(_)) => parameter("ThisHandle", receiver_bound(context, is_local)),
-        (false, None) => parameter("ThisHandle", quote!(#private::Handle<#lifetime, Target: 'static>)),
+        (false, Some(_)) => parameter("ThisKind", receiver_bound(context, is_local)),
+        (false, None) => parameter("ThisKind", quote!(#krate::ViewKind<#lifetime, Target: 'static>)),
     };
     let flavor = if is_local {
         quote!(#krate::policy::Nonatomic)
     } else {
-        parameter("ThisFlavor", quote!(#private::Flavor))
+        parameter("ThisFlavor", quote!(#krate::policy::Threading))
     };
-    (params, quote!(#krate::View<#view, #lifetime, #handle, #flavor>))
+    if let Some(handle) = context.target.as_ref().filter(|_| category.args.handle && !is_local) {
+        push_predicate(generics, quote!(#handle: #krate::policy::Shareable<#flavor>));
+    }
+    (params, quote!(#krate::View<#view, #lifetime, #kind, #flavor>))
 }

@@ -28,7 +28,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ItemTrait;
 
-use crate::model::{Category, MemberKind};
+use crate::model::{Accessor, Category, MemberKind};
 use attrs::Place;
 use context::Context;
 pub(crate) use items::stub;
@@ -131,7 +131,7 @@ fn declaration(context: &Context, items: &TokenStream) -> TokenStream {
     let attrs = attrs::route(&category.attrs, Place::Trait);
     // What a macro call declares stays in the trait, where only a sized `Self` has every accessor.
     let mut accessors = category.properties().flat_map(|(_, property)| &property.accessors);
-    let is_sized = category.calls_macros() && accessors.any(|(accessor, _)| accessor.takes_closure());
+    let is_sized = category.calls_macros() && accessors.any(|(accessor, _)| *accessor == Accessor::Update);
     let sized = is_sized.then(|| quote!(::core::marker::Sized));
     let supertraits =
         supertraits.iter().map(ToTokens::to_token_stream).chain(hosts::supertraits(context)).chain(sized);

@@ -1,14 +1,14 @@
-//! The category's key and cells.
+//! The category's key and columns.
 //!
 //! ```text
 //! #[property(assign)] fn quacks(&self) -> u32;
 //!
-//! struct __AssocCells<'s> { p0: Slot<'s, __AssocProperty0> }
-//! impl Property for __AssocProperty0 { type Policy = Assign; type Value<'s> = u32; .. }
+//! impl Category for __AssocCategory { const COLUMNS = &[ColumnOf::by_value::<__AssocProperty0>("quacks")]; .. }
+//! impl Property for __AssocProperty0 { type Policy = Assign; type Value<'s> = u32; const INDEX = 0; .. }
 //! ```
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Block, Expr, Stmt, Type, UnOp};
@@ -16,35 +16,30 @@ use syn::{Block, Expr, Stmt, Type, UnOp};
 use super::attrs::{Place, route};
 use super::{Context, generated};
 use crate::model::{Policy, Property};
-use crate::types::peel;
+use crate::types::{find_word, peel};
 
 pub(super) fn marker(number: usize) -> Ident {
     format_ident!("__AssocProperty{number}")
 }
 
 pub(super) fn expand(context: &Context) -> TokenStream {
-    let Context { krate, private, lifetime, storage_generics, .. } = context;
+    let Context { krate, private, lifetime, storage_generics, category, .. } = context;
     let (generics, arguments, where_clause) = storage_generics.split_for_impl();
-    let params = &storage_generics.params;
     let param_names = storage_generics.type_params().map(|param| &param.ident);
     let phantom = quote!(::core::marker::PhantomData<(#(fn() -> *const #param_names,)*)>);
-    let cells_type = cells_type(context);
 
-    let (mut fields, mut new_fields, mut listed, mut markers) = (quote!(), quote!(), quote!(), quote!());
-    for (number, (attrs, property)) in
-        context.category.properties().enumerate().filter(|(_, (_, property))| !property.is_broken)
-    {
+    let (mut columns, mut markers) = (quote!(), quote!());
+    let properties = category.properties().enumerate().filter(|(_, (_, property))| !property.is_broken);
+    for (index, (number, (attrs, property))) in properties.enumerate() {
         let (cfg, helper_attrs) = (route(attrs, Place::Expression), route(attrs, Place::Helper));
-        let (field, marker) = (format_ident!("p{number}"), marker(number));
-        let (cell, list_as, kind, items) = match property.lent() {
-            Some(lent) => (quote!(Once), quote!(lent), quote!(LentProperty), lent_items(context, lent)),
-            None => (quote!(Slot), quote!(of), quote!(Property), by_value_items(context, property)),
+        let (column, kind, items) = match property.lent() {
+            Some(lent) => (quote!(lent), quote!(LentProperty), lent_items(context, lent)),
+            None => (quote!(by_value), quote!(Property), by_value_items(context, property)),
         };
-        let threading = threading(property.options.nonatomic);
-        let name = property.sig.ident.unraw().to_string();
-        fields.extend(quote!(#cfg #field: #private::#cell<#lifetime, #marker #arguments>,));
-        new_fields.extend(quote!(#cfg #field: ::core::default::Default::default(),));
-        listed.extend(quote!(#cfg #private::Field::#list_as::<#marker #arguments>(),));
+        let (marker, name) = (marker(number), property.sig.ident.unraw().to_string());
+        let (threading, link) = (threading(property.options.nonatomic), link(context, property));
+        columns.extend(quote!(#cfg #private::ColumnOf::#column::<#marker #arguments>(#name),));
+        columns.extend(attrs.cfg().map(|cfg| quote!(#[cfg(not(#cfg))] #private::ColumnOf::ABSENT,)));
         markers.extend(quote! {
             #cfg struct #marker #generics (#phantom) #where_clause;
 
@@ -52,14 +47,9 @@ pub(super) fn expand(context: &Context) -> TokenStream {
             impl #generics #private::#kind for #marker #arguments #where_clause {
                 type Category = __AssocCategory #arguments;
                 type Threading = #krate::policy::#threading;
-                const NAME: &'static ::core::primitive::str = #name;
-
-                #[inline(always)]
-                fn cell<'__cell, #lifetime: '__cell>(__cells: &'__cell #cells_type) -> &'__cell #private::#cell<#lifetime, Self> {
-                    &__cells.#field
-                }
-
+                const INDEX: ::core::primitive::usize = #index;
                 #items
+                #link
             }
         });
     }
@@ -71,9 +61,17 @@ pub(super) fn expand(context: &Context) -> TokenStream {
         let threading = threading(is_local);
         quote!(#cfg type Threading = #krate::policy::#threading;)
     });
+    let values = if category.args.scoped { quote!(Scoped) } else { quote!(Static) };
+    let family = context.target.as_ref().filter(|_| category.args.handle).map(|target| {
+        quote! {
+            impl #generics #private::HandleFamily for __AssocCategory #arguments #where_clause {
+                type Handle<#lifetime> = #target;
+            }
+        }
+    });
     let key_type =
         if context.is_generic() { quote!(KeyFamily) } else { quote!(CategoryKey::<__AssocCategory>) };
-    let name = format!("::{}", context.category.header.ident.unraw());
+    let name = format!("::{}", category.header.ident.unraw());
     quote! {
         use #private::OtherType as _;
 
@@ -81,36 +79,15 @@ pub(super) fn expand(context: &Context) -> TokenStream {
 
         struct __AssocCategory #generics (#phantom) #where_clause;
 
-        // In the order declared, so that the first properties share a cache line with the key.
-        #[repr(C)]
-        struct __AssocCells<#lifetime, #params> #where_clause {
-            #fields
-            unused: ::core::marker::PhantomData<(&#lifetime (), #phantom)>,
-        }
-
         impl #generics #private::Category for __AssocCategory #arguments #where_clause {
             #(#threadings)*
-            type Cells<#lifetime> = #cells_type;
-
-            #[inline]
-            fn cells<#lifetime>() -> Self::Cells<#lifetime> {
-                __AssocCells { #new_fields unused: ::core::marker::PhantomData }
-            }
+            type Values = #private::#values;
+            const COLUMNS: &'static [#private::ColumnOf<Self>] = &[#columns];
         }
 
-        impl #generics #private::Fields for __AssocCategory #arguments #where_clause {
-            const FIELDS: &'static [#private::Field<Self>] = &[#listed];
-        }
-
+        #family
         #markers
     }
-}
-
-fn cells_type(context: &Context) -> TokenStream {
-    let mut generics = context.storage_generics.clone();
-    generics.params.insert(0, syn::GenericParam::Lifetime(syn::LifetimeParam::new(context.lifetime.clone())));
-    let (_, arguments, _) = generics.split_for_impl();
-    quote!(__AssocCells #arguments)
 }
 
 pub(super) fn threading(is_nonatomic: bool) -> TokenStream {
@@ -126,23 +103,23 @@ fn lent_items(Context { private, lifetime, .. }: &Context, mut lent: Type) -> To
     quote!(type Value<#lifetime> = #owned;)
 }
 
-fn by_value_items(Context { krate, private, lifetime, .. }: &Context, property: &Property) -> TokenStream {
-    let ty = property.ty();
-    let (policy, value) = match property.options.policy {
-        Policy::Assign => (quote!(Assign), quote!(#ty)),
-        Policy::Weak => (quote!(Weak), quote!(#ty)),
-        Policy::Retain => (quote!(Retain), quote!(#ty)),
-        Policy::Copy => (quote!(Copy), quote!(#ty)),
-        Policy::Lazy => (quote!(Cached), quote!(#ty)),
-        Policy::TryLazy => {
-            (quote!(Cached), quote_spanned!(generated(ty.span())=> <#ty as #private::Outcome>::Ok))
-        }
+fn by_value_items(context: &Context, property: &Property) -> TokenStream {
+    let Context { krate, private, lifetime, .. } = context;
+    let policy = match property.options.policy {
+        Policy::Assign => quote!(Assign),
+        Policy::Weak => quote!(WeakOption),
+        Policy::Retain => quote!(Retain),
+        Policy::Copy => quote!(Copy),
+        Policy::Lazy | Policy::TryLazy => quote!(Cached),
     };
     let absence = match &property.body {
-        Some(body) if is_literal(body) => quote!(#private::Absence::Constant),
+        Some(body) if is_literal(body) && !property.options.policy.is_lazy() => {
+            quote!(#private::Absence::Constant)
+        }
         Some(_) => quote!(#private::Absence::Stored),
         None => quote!(<#private::Probe<Self::Value<#lifetime>>>::absence()),
     };
+    let value = value_type(context, property);
     quote! {
         type Policy = #krate::policy::#policy;
         type Value<#lifetime> = #value;
@@ -152,6 +129,30 @@ fn by_value_items(Context { krate, private, lifetime, .. }: &Context, property: 
             #absence
         }
     }
+}
+
+/// What a property that is read by value holds.
+pub(super) fn value_type(Context { private, .. }: &Context, property: &Property) -> TokenStream {
+    let ty = property.ty();
+    match property.options.policy {
+        Policy::TryLazy => quote_spanned!(generated(ty.span())=> <#ty as #private::Outcome>::Ok),
+        _ => quote!(#ty),
+    }
+}
+
+/// Lets the sweep follow a value that is an `Arc` or `Rc` under a policy that takes any type.
+/// A type that is plainly something else is spared the compiler's time.
+fn link(Context { private, lifetime, .. }: &Context, property: &Property) -> Option<TokenStream> {
+    const PLAIN: &str = "Option String Vec str bool char usize isize u8 u16 u32 u64 i8 i16 i32 i64 f32 f64";
+    let is_unknown = |word: &str| !PLAIN.split(' ').any(|plain| plain == word);
+    let may_link = property.options.policy == Policy::Copy || property.options.policy.is_lazy();
+    find_word(property.ty().into_token_stream(), &is_unknown).filter(|_| may_link).map(|_| {
+        quote! {
+            fn link<#lifetime>() -> ::core::option::Option<#private::Link<Self::Value<#lifetime>>> {
+                <#private::Probe<Self::Value<#lifetime>>>::link()
+            }
+        }
+    })
 }
 
 fn is_literal(body: &Block) -> bool {

@@ -10,7 +10,7 @@ use crate::errors::Errors;
 use crate::model::Args;
 use crate::reorder;
 
-const VALID: &str = "after one target type or `host = Type` come `scoped`, `nonatomic`, `crate = path` and `shadows(name, ..)`";
+const VALID: &str = "after one target type or `host = Type` come `scoped`, `handle`, `nonatomic`, `crate = path` and `shadows(name, ..)`";
 
 pub(super) fn parse(tokens: TokenStream, errors: &mut Errors) -> Args {
     let mut args = Args::default();
@@ -37,7 +37,9 @@ fn starts_with_option(input: ParseStream) -> bool {
         let is_alone = input.is_empty() || input.peek(Token![,]);
         input.peek(Token![=])
             || (is_alone
-                && ["scoped", "nonatomic", "atomic", reorder::MARKER].iter().any(|word| name == word))
+                && ["scoped", "handle", "nonatomic", "atomic", reorder::MARKER]
+                    .iter()
+                    .any(|word| name == word))
             || (name == "shadows" && input.peek(token::Paren))
     })
 }
@@ -45,6 +47,7 @@ fn starts_with_option(input: ParseStream) -> bool {
 fn option(name: &Ident, input: ParseStream, args: &mut Args) -> syn::Result<()> {
     match name.to_string().as_str() {
         "scoped" => args.scoped = true,
+        "handle" => (args.scoped, args.handle) = (true, true),
         "crate" => args.krate = Some(value(name, input, "path::to::assoc_core")?),
         "shadows" if input.peek(token::Paren) => {
             let names;

@@ -1,0 +1,61 @@
+//! All of the crate's unsafe code. What this module exports is sound for any caller.
+//!
+//! `docs/internals.md` has a diagram of the memory, and the invariants that the arguments here cite.
+
+#![allow(unsafe_code)]
+#![allow(missing_docs, missing_debug_implementations, reason = "much is public only for the macro's output")]
+
+mod access;
+mod all;
+mod barrier;
+mod cell;
+mod column;
+mod drops;
+mod entry;
+mod hints;
+mod host;
+mod interner;
+mod key;
+mod latch;
+mod lock;
+#[cfg(all(test, assoc_loom))]
+mod models;
+mod os;
+mod rows;
+mod schema;
+mod scope;
+mod sites;
+mod slot;
+mod storable;
+mod table;
+mod tether;
+mod threading;
+mod trie;
+mod versions;
+mod views;
+mod waiting;
+
+pub use access::Access;
+pub use all::MakeMut;
+pub(crate) use all::{Copies, make_mut, names, reset_all};
+pub(crate) use host::Identity;
+pub use host::{AnyHost, HasProperties};
+pub use key::{CategoryKey, KeyFamily};
+pub(crate) use key::{Label, Name, RawKey};
+pub(crate) use os::{install_process_hooks, spawn, with_own_sweep};
+pub use rows::disable_hints;
+pub(crate) use rows::{SHARDS, shard_of};
+pub use schema::{Category, ColumnOf, LentProperty, Property, Scoped, Static};
+pub use scope::HandleFamily;
+pub(crate) use scope::{HasLifetimes, ScopeRows};
+pub(crate) use sites::Blocks;
+pub(crate) use slot::{Editor, Slot, Stamp, Stored};
+pub use storable::Storable;
+pub(crate) use storable::is_primitive;
+pub(crate) use table::{ARCS, Dead, Keep, Newcomer, Table, rcs};
+pub use tether::SharedPointer;
+pub(crate) use tether::{AnyWeak, Tether};
+pub use threading::{Admits, Atomic, Nonatomic, Sendable, Shareable, Threading};
+pub use views::ViewKind;
+pub(crate) use views::is_zero_sized;
+pub(crate) use waiting::{holds_any, is_awaited};

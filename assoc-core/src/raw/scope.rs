@@ -1,0 +1,408 @@
+//! What a scope owns: rows for each key, kind of view and host type, and a record of its hosts.
+
+use std::any::TypeId;
+use std::collections::HashSet;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+
+use foldhash::fast::FixedState;
+use once_cell::race::OnceBox;
+
+use super::column::AnyRow;
+use super::interner::{AnyInterner, Interner, NumberedRows};
+use super::key::RawKey;
+use super::lock::Lock;
+use super::rows::{Prepared, Rows, SHARDS, UNBOUNDED, shard_of};
+use super::schema::{Row, Schema};
+use super::table::{Listed, Newcomer, Table};
+use super::tether::{AnyWeak, SharedPointer};
+use super::threading::{Atomic, Sendable, Shareable, Threading};
+use super::trie::{Member, Trie, spread};
+use crate::panics::FirstPanic;
+
+/// One key's rows for one kind of host.
+struct Store<R> {
+    key: &'static RawKey,
+    hosts: TypeId,
+    schema: &'static Schema,
+    rows: R,
+}
+
+impl<R> Member for Store<R> {}
+
+impl<R> Trie<Store<R>> {
+    #[inline(always)]
+    fn rows(&self, key: &RawKey, hosts: TypeId) -> Option<&R> {
+        Some(&self.find(Self::hash(key, hosts), |store| store.is(key, hosts))?.0.rows)
+    }
+
+    #[inline(always)]
+    fn provide(&self, key: &'static RawKey, schema: &'static Schema, hosts: TypeId, new: impl FnOnce() -> R) -> &R {
+        let new = || Store { key, hosts, schema, rows: new() };
+        &self.get_or_insert(Self::hash(key, hosts), |store| store.is(key, hosts), new).rows
+    }
+
+    #[inline(always)]
+    fn hash(key: &RawKey, hosts: TypeId) -> u64 {
+        spread(key.address()) ^ spread(hosts)
+    }
+}
+
+impl<R> Store<R> {
+    #[inline(always)]
+    fn is(&self, key: &RawKey, hosts: TypeId) -> bool {
+        std::ptr::eq(self.key, key) && self.hosts == hosts
+    }
+}
+
+/// The hosts of one type, in the order of their first write under each key.
+#[derive(Default)]
+struct Journal {
+    hosts: Vec<NonNull<()>>,
+    /// The first `seen.len()` hosts, which have no repeats.
+    seen: HashSet<NonNull<()>, FixedState>,
+    first_key: Option<&'static RawKey>,
+    is_shared_by_keys: bool,
+}
+
+impl Journal {
+    /// Repeats are removed only for those who ask.
+    fn distinct(&mut self) -> &[NonNull<()>] {
+        if self.is_shared_by_keys {
+            let newer = self.hosts.split_off(self.seen.len());
+            self.hosts.extend(newer.into_iter().filter(|&host| self.seen.insert(host)));
+        }
+        &self.hosts
+    }
+}
+
+/// The sized, borrowed hosts of one type.
+struct Roster {
+    journals: Box<[Lock<Journal>]>,
+    has_lifetimes: AtomicBool,
+}
+
+/// An interner, with its type erased.
+struct Handles<'a> {
+    interner: Box<dyn AnyInterner + 'a>,
+    /// Tells it from the scope's others. It is never zero.
+    ordinal: u32,
+    has_lifetimes: AtomicBool,
+}
+
+/// A handle's type, for each lifetime that a scope may have.
+pub trait HandleFamily: 'static {
+    type Handle<'a>: Eq + Hash + Clone + 'a;
+}
+
+/// The family of a `'static` handle.
+pub struct Unchanging<H>(PhantomData<H>);
+
+impl<H: Eq + Hash + Clone + 'static> HandleFamily for Unchanging<H> {
+    type Handle<'a> = H;
+}
+
+/// A kind of host that is interned.
+///
+/// # Safety
+///
+/// In one scope, any two with one `id` may use each other's interner.
+pub(super) unsafe trait Interned<'a> {
+    type Handle: Eq + Hash + Clone + 'a;
+
+    fn id() -> TypeId;
+}
+
+// SAFETY: unlike its handle's, the function's type says where the scope's lifetime goes. So the handles are equal.
+unsafe impl<'a, Family: HandleFamily> Interned<'a> for Family {
+    type Handle = Family::Handle<'a>;
+
+    #[inline(always)]
+    fn id() -> TypeId {
+        TypeId::of::<for<'x> fn(&'x ()) -> Family::Handle<'x>>()
+    }
+}
+
+/// Where an unsized host is.
+pub(super) struct Extent<T: ?Sized> {
+    host: NonNull<T>,
+    size: usize,
+}
+
+// SAFETY: the types may differ in their lifetimes, but only the address and the size are compared.
+unsafe impl<'a, T: ?Sized + 'a> Interned<'a> for Extent<T> {
+    type Handle = Self;
+
+    #[inline(always)]
+    fn id() -> TypeId {
+        typeid::of::<Self>()
+    }
+}
+
+impl<T: ?Sized> Extent<T> {
+    #[inline(always)]
+    pub(super) fn of(host: &T) -> Self {
+        Self { host: host.into(), size: size_of_val(host) }
+    }
+}
+
+impl<T: ?Sized> Clone for Extent<T> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+/// An empty host has no address of its own, so it equals nothing.
+impl<T: ?Sized> PartialEq for Extent<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.size != 0 && (self.host.addr(), self.size) == (other.host.addr(), other.size)
+    }
+}
+
+impl<T: ?Sized> Eq for Extent<T> {}
+
+impl<T: ?Sized> Hash for Extent<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        static EMPTIES: AtomicU32 = AtomicU32::new(0);
+        (self.host.addr(), if self.size == 0 { EMPTIES.fetch_add(1, Relaxed) as usize } else { self.size }).hash(state);
+    }
+}
+
+/// The [`Store::hosts`] of every `Arc` and `Rc`. Sized hosts use the type of a reference to them.
+enum SharedHosts {}
+
+/// A handle's number, and the ordinal of the interner that gave it.
+pub(super) type Number = (u32, usize);
+
+/// Listing met a host whose type has lifetimes.
+pub(crate) struct HasLifetimes;
+
+/// Its hosts and values may borrow for `'a`, in which it is invariant, and suit the threading `F`.
+pub(crate) struct ScopeRows<'a, F: Threading> {
+    by_address: Trie<Store<Rows>>,
+    by_number: Trie<Store<NumberedRows>>,
+    rosters: Trie<(TypeId, Roster)>,
+    interners: Trie<(TypeId, Handles<'a>)>,
+    ordinals: AtomicU32,
+    shared: OnceBox<Table<F, Listed>>,
+    marker: PhantomData<(*mut &'a (), F)>,
+}
+
+// SAFETY: its values and handles are `Send`, those that threads share are `Sync`, and its locks are
+// real. A borrowed host is only an address until it is listed, which checks that it is `Sync`.
+unsafe impl Send for ScopeRows<'_, Atomic> {}
+// SAFETY: likewise.
+unsafe impl Sync for ScopeRows<'_, Atomic> {}
+
+/// The rows hide `'a` from the compiler. This makes it check that `'a` lasts until they are dropped.
+impl<F: Threading> Drop for ScopeRows<'_, F> {
+    fn drop(&mut self) {
+        let mut panic = FirstPanic::default();
+        if let Some(table) = self.shared.get() {
+            panic.catch(|| table.flush());
+        }
+        self.shared = OnceBox::new();
+        panic.catch(|| self.by_address = Trie::new());
+        panic.catch(|| self.by_number = Trie::new());
+        panic.catch(|| self.interners = Trie::new());
+    }
+}
+
+// In the functions that add rows, the caller vouches that the schema is the key's, that its values
+// suit the scope, and that the host's type has no lifetimes if `is_static`.
+impl<'a, F: Threading> ScopeRows<'a, F> {
+    pub(crate) fn new() -> Self {
+        Self {
+            by_address: Trie::new(),
+            by_number: Trie::new(),
+            rosters: Trie::new(),
+            interners: Trie::new(),
+            ordinals: AtomicU32::new(1),
+            shared: OnceBox::new(),
+            marker: PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn sized_hosts<T: ?Sized>() -> TypeId {
+        typeid::of::<&T>()
+    }
+
+    #[inline(always)]
+    pub(super) fn shared_hosts() -> TypeId {
+        TypeId::of::<SharedHosts>()
+    }
+
+    #[inline(always)]
+    pub(super) fn find_at(&self, address: usize, hosts: TypeId, key: &RawKey, row_size: usize) -> Option<Row> {
+        self.by_address.rows(key, hosts)?.guess(address, UNBOUNDED, row_size).or_else(|| None)
+    }
+
+    #[inline(always)]
+    unsafe fn prepare(&self, hosts: TypeId, key: &'static RawKey, schema: &'static Schema) -> Prepared<'_> {
+        // SAFETY: a trie's members never move, and a local scope stays on its thread.
+        unsafe { self.by_address.provide(key, schema, hosts, Rows::new).prepare(key, schema, UNBOUNDED, !F::ATOMIC) }
+    }
+
+    #[inline]
+    pub(super) unsafe fn attach_sized<T: ?Sized>(&self, host: &'a T, key: &'static RawKey, schema: &'static Schema, is_static: bool) -> Row {
+        let (hosts, host) = (Self::sized_hosts::<T>(), NonNull::from(host).cast::<()>());
+        // SAFETY: passed on to the caller.
+        let (row, is_new) = unsafe { self.prepare(hosts, key, schema) }.insert(host.addr().get());
+        if is_new {
+            let journals = || (0..if F::ATOMIC { SHARDS } else { 1 }).map(|_| Lock::new(Default::default())).collect();
+            let new = || (hosts, Roster { journals: journals(), has_lifetimes: AtomicBool::new(false) });
+            let roster = &self.rosters.get_or_insert(spread(hosts), |roster| roster.0 == hosts, new).1;
+            if !is_static {
+                roster.has_lifetimes.store(true, Relaxed);
+            }
+            let journal = &roster.journals[if F::ATOMIC { shard_of(host.addr().get()) } else { 0 }];
+            Self::with_journal(journal, |journal| {
+                journal.is_shared_by_keys |= !std::ptr::eq(*journal.first_key.get_or_insert(key), key);
+                journal.hosts.push(host);
+            });
+        }
+        row.row(schema.row_size)
+    }
+
+    /// `work` must not use the scope.
+    #[inline(always)]
+    fn with_journal<R>(journal: &Lock<Journal>, work: impl FnOnce(&mut Journal) -> R) -> R {
+        // SAFETY: a local scope stays on its thread.
+        unsafe { journal.with(!F::ATOMIC, work) }
+    }
+
+    pub(super) unsafe fn attach_shared<P: SharedPointer>(
+        &self,
+        host: &P,
+        key: &'static RawKey,
+        schema: &'static Schema,
+        is_static: bool,
+    ) -> (Row, Option<Newcomer<F>>) {
+        let (table, keep) = (self.shared.get_or_init(|| Box::new(Table::new())), || Listed { weak: AnyWeak::new(host), is_static });
+        // SAFETY: the table is dropped before the rows, and is the only one that uses them.
+        let (row, newcomer) = unsafe { table.attach(host, &self.prepare(Self::shared_hosts(), key, schema), keep) };
+        (row.row(schema.row_size), newcomer)
+    }
+
+    pub(crate) fn table(&self) -> Option<&Table<F, Listed>> {
+        self.shared.get()
+    }
+
+    #[inline(always)]
+    fn interner<'s, I: Interned<'a>>(handles: &'s Handles<'a>) -> &'s Interner<I::Handle> {
+        // SAFETY: it is filed under `I`'s id.
+        unsafe { &*std::ptr::from_ref(&*handles.interner).cast() }
+    }
+
+    #[inline(always)]
+    fn handles<I: Interned<'a>>(&self) -> Option<&Handles<'a>> {
+        Some(&self.interners.find(spread(I::id()), |handles| handles.0 == I::id())?.0.1)
+    }
+
+    /// `known` may be any number that this handle has been given.
+    #[inline(always)]
+    pub(super) fn number<I: Interned<'a>>(&self, handle: &I::Handle, known: Number) -> Option<Number> {
+        let handles = self.handles::<I>()?;
+        if known.0 == handles.ordinal {
+            return Some(known);
+        }
+        Some((handles.ordinal, Self::interner::<I>(handles).find(handle)?))
+    }
+
+    /// The handle suits the scope's threading.
+    #[inline]
+    pub(super) unsafe fn intern<I: Interned<'a>>(&self, handle: &I::Handle, is_static: bool) -> Number {
+        let new = || {
+            // SAFETY: a local scope stays on its thread.
+            let interner = Box::new(unsafe { Interner::<I::Handle>::new(!F::ATOMIC) });
+            let ordinal = self.ordinals.fetch_add(1, Relaxed);
+            (I::id(), Handles { interner, ordinal, has_lifetimes: AtomicBool::new(false) })
+        };
+        let handles = &self.interners.get_or_insert(spread(I::id()), |handles| handles.0 == I::id(), new).1;
+        if !is_static {
+            handles.has_lifetimes.store(true, Relaxed);
+        }
+        (handles.ordinal, Self::interner::<I>(handles).intern(handle))
+    }
+
+    #[inline(always)]
+    pub(super) fn find_numbered(&self, number: usize, hosts: TypeId, key: &RawKey, row_size: usize) -> Option<Row> {
+        self.by_number.rows(key, hosts)?.find(number, row_size)
+    }
+
+    #[inline]
+    pub(super) unsafe fn attach_numbered(&self, number: usize, hosts: TypeId, key: &'static RawKey, schema: &'static Schema) -> Row {
+        let rows = self.by_number.provide(key, schema, hosts, || NumberedRows::new(key, schema));
+        rows.find(number, schema.row_size).unwrap_or_else(|| rows.insert(number))
+    }
+
+    /// The rows of a host, which is borrowed for as long as they are.
+    pub(super) unsafe fn rows_at(&self, address: usize, hosts: TypeId) -> Vec<AnyRow<'_>> {
+        // SAFETY: passed on to the caller.
+        unsafe { Self::rows_in(&self.by_address, hosts, |rows, size| rows.guess(address, UNBOUNDED, size).or_else(|| None)) }
+    }
+
+    pub(super) fn rows_numbered(&self, number: Option<Number>, hosts: TypeId) -> Vec<AnyRow<'_>> {
+        // SAFETY: such rows last as long as the scope.
+        unsafe { Self::rows_in(&self.by_number, hosts, |rows, size| rows.find(number?.1, size)) }
+    }
+
+    unsafe fn rows_in<R>(stores: &Trie<Store<R>>, hosts: TypeId, find: impl Fn(&R, usize) -> Option<Row>) -> Vec<AnyRow<'_>> {
+        let mut rows = Vec::new();
+        stores.for_each(|(store, _)| {
+            let row = (store.hosts == hosts).then(|| find(&store.rows, store.schema.row_size)).flatten();
+            // SAFETY: the scope may use its own rows; their life is passed on to the caller.
+            rows.extend(row.map(|row| unsafe { AnyRow::new(store.key, store.schema, row, F::ATOMIC) }));
+        });
+        rows
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        let mut len = self.table().map_or(0, Table::len);
+        self.interners.for_each(|((_, handles), _)| len += handles.interner.len());
+        self.rosters.for_each(|((_, roster), _)| {
+            roster.journals.iter().for_each(|journal| len += Self::with_journal(journal, |journal| journal.distinct().len()));
+        });
+        len
+    }
+
+    pub(crate) fn list_borrowed<T: ?Sized + Shareable<F> + 'static>(&self) -> Result<Vec<&'a T>, HasLifetimes> {
+        let (hosts, mut found) = (Self::sized_hosts::<T>(), Vec::<NonNull<T>>::new());
+        let mut has_lifetimes = false;
+        if let Some(((_, roster), _)) = self.rosters.find(spread(hosts), |roster| roster.0 == hosts) {
+            // SAFETY: only a type whose pointers are thin has a roster.
+            let typed = |host: &_| unsafe { std::mem::transmute_copy::<NonNull<()>, NonNull<T>>(host) };
+            for journal in &roster.journals {
+                Self::with_journal(journal, |journal| found.extend(journal.distinct().iter().map(typed)));
+            }
+            has_lifetimes = roster.has_lifetimes.load(Relaxed);
+        } else if let Some(handles) = self.handles::<Extent<T>>() {
+            found.extend(Self::interner::<Extent<T>>(handles).iter().map(|extent| extent.host));
+            has_lifetimes = handles.has_lifetimes.load(Relaxed);
+        }
+        // SAFETY: each was borrowed for `'a`, as a `T` with no lifetimes, and this thread may share it.
+        (!has_lifetimes).then(|| found.into_iter().map(|host| unsafe { host.as_ref() }).collect()).ok_or(HasLifetimes)
+    }
+
+    pub(crate) fn list_shared<P: SharedPointer + Sendable<F> + 'static>(&self) -> Result<Vec<P>, HasLifetimes> {
+        let (mut found, mut has_lifetimes) = (Vec::new(), false);
+        self.table().into_iter().for_each(|table| {
+            table.for_each_kept(|kept| match (kept.weak.is::<P>(), kept.is_static) {
+                // SAFETY: the types are equal but for lifetimes, and both are `'static`.
+                (true, true) => found.extend(unsafe { kept.weak.upgrade::<P>() }),
+                (is_ours, _) => has_lifetimes |= is_ours,
+            });
+        });
+        if has_lifetimes { Err(HasLifetimes) } else { Ok(found) }
+    }
+
+    pub(crate) fn list_handles<H: Eq + Hash + Clone + 'static>(&self) -> Vec<H> {
+        let interner = self.handles::<Unchanging<H>>().map(Self::interner::<Unchanging<H>>);
+        // Only those that are there now: a handle's `Clone` may add more.
+        interner.into_iter().flat_map(|interner| interner.iter().take(interner.len())).cloned().collect()
+    }
+}

@@ -1,0 +1,349 @@
+//! The association table: a `DashMap` from each `Arc` or `Rc` host to its rows.
+//!
+//! A live host's entry only grows. Whoever takes a dead host's entry out of the map owns its rows,
+//! and `release_entry` is the one way from there to freed memory.
+
+use std::hash::{BuildHasherDefault, Hasher};
+use std::marker::PhantomData;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Acquire;
+use std::sync::atomic::fence;
+use std::time::{Duration, Instant};
+
+use dashmap::DashMap;
+use parking_lot::Mutex;
+
+use super::barrier::{self, Ticket};
+use super::column::{AnyCell, AnyRow};
+use super::drops::release_fully;
+use super::entry::RowSet;
+use super::key::RawKey;
+use super::rows::{Prepared, RowRef, SHARDS, shard_of};
+use super::tether::{AnyWeak, SharedPointer, Tether, address_of};
+use super::threading::{Atomic, Nonatomic, Threading};
+use super::trie::spread;
+use crate::panics::FirstPanic;
+
+/// How many dead hosts share a barrier.
+const LIMBO: usize = 1024;
+/// How long one waits for company, if it has lent values, whose size is unknown.
+const LENT_PATIENCE: Duration = Duration::from_millis(10);
+
+/// Puts neighbours in one shard, for the reasons that rows do. `DashMap` takes the shard from the
+/// bits below the top seven; were that to change, only speed would.
+#[derive(Default)]
+struct AddressHasher(usize);
+
+impl Hasher for AddressHasher {
+    #[inline]
+    fn write_usize(&mut self, address: usize) {
+        self.0 = address;
+    }
+
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("every key is a `usize`");
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        const SHIFT: u32 = usize::BITS - 7 - SHARDS.ilog2();
+        spread(self.0) & !((SHARDS as u64 - 1) << SHIFT) | (shard_of(self.0) as u64) << SHIFT
+    }
+}
+
+/// What an entry has besides its rows.
+pub(crate) trait Keep {
+    const IS_GLOBAL: bool;
+}
+
+/// In the global table, nothing: a tether in the sweep's queue keeps the address.
+impl Keep for () {
+    const IS_GLOBAL: bool = true;
+}
+
+/// In a scope, a `Weak` of its own, by which the host can be listed.
+pub(crate) struct Listed {
+    pub(super) weak: AnyWeak,
+    /// Whether the host's type is known to have no lifetimes.
+    pub(super) is_static: bool,
+}
+
+impl Keep for Listed {
+    const IS_GLOBAL: bool = false;
+}
+
+struct Entry<K> {
+    rows: RowSet,
+    keep: K,
+}
+
+/// A host that has been seen to be dead.
+pub(crate) struct Dead<T>(Tether<T>, Ticket);
+
+/// A dead host that cannot be found, but must not be freed until a barrier has passed.
+struct Husk<T, K> {
+    tether: Tether<T>,
+    entry: Entry<K>,
+    has_values: bool,
+}
+
+struct Limbo<T, K> {
+    husks: Vec<Husk<T, K>>,
+    deadline: Option<Instant>,
+}
+
+/// Its hosts and values suit the threading `T`.
+pub(crate) struct Table<T, K = ()> {
+    map: OnceLock<DashMap<usize, Entry<K>, BuildHasherDefault<AddressHasher>>>,
+    limbo: Mutex<Limbo<T, K>>,
+    threading: PhantomData<*const T>,
+}
+
+// SAFETY: its hosts are `Arc`s, and its values `Send`.
+unsafe impl<K> Send for Table<Atomic, K> {}
+// SAFETY: likewise, and they are reached through locks.
+unsafe impl<K> Sync for Table<Atomic, K> {}
+
+struct EveryThreads(Table<Nonatomic>);
+
+// SAFETY: an entry's values are reached only through its host or a tether to it, neither of which
+// leaves its thread. Others see only its keys, under the map's locks.
+unsafe impl Sync for EveryThreads {}
+
+pub(crate) static ARCS: Table<Atomic> = Table::new();
+
+#[inline(always)]
+pub(crate) fn rcs() -> &'static Table<Nonatomic> {
+    static RCS: EveryThreads = EveryThreads(Table::new());
+    &RCS.0
+}
+
+/// A tether that the sweep must now watch.
+pub(crate) struct Newcomer<T> {
+    pub(crate) tether: Tether<T>,
+    /// Whether its values may run user code. A host that comes to have such gets a second tether.
+    pub(crate) has_destructors: bool,
+}
+
+impl<T: Threading> Tether<T> {
+    const NEEDS_BARRIER: bool = barrier::IS_NEEDED && T::ATOMIC;
+
+    #[inline]
+    pub(crate) fn into_dead(self) -> Result<Dead<T>, Self> {
+        if !self.is_dead() {
+            return Err(self);
+        }
+        fence(Acquire);
+        Ok(Dead(self, Ticket::now(Self::NEEDS_BARRIER)))
+    }
+}
+
+impl<T: Threading, K: Keep> Table<T, K> {
+    pub(super) const fn new() -> Self {
+        let limbo = Mutex::new(Limbo { husks: Vec::new(), deadline: None });
+        Self { map: OnceLock::new(), limbo, threading: PhantomData }
+    }
+
+    /// The caller borrows the host.
+    #[cold]
+    pub(super) fn find(&self, host: usize, key: &RawKey) -> Option<RowRef> {
+        let rows = &self.map.get()?.get(&host)?.rows;
+        rows.position(key).ok().map(|position| rows.rows()[position])
+    }
+
+    /// The caller borrows the host.
+    pub(super) fn rows_of(&self, host: usize) -> Vec<RowRef> {
+        self.map.get().and_then(|map| map.view(&host, |_, entry| entry.rows.rows().to_vec())).unwrap_or_default()
+    }
+
+    /// Finds the host's row among `rows`, or adds it.
+    ///
+    /// # Safety
+    ///
+    /// The rows outlive every use of the table, and their values suit `T`. No other table has rows
+    /// there for this host.
+    #[inline]
+    pub(super) unsafe fn attach<P: SharedPointer>(
+        &self,
+        host: &P,
+        rows: &Prepared<'_>,
+        keep: impl FnOnce() -> K,
+    ) -> (RowRef, Option<Newcomer<T>>) {
+        let shards = if K::IS_GLOBAL { SHARDS } else { 4 };
+        let map = self.map.get_or_init(|| DashMap::with_hasher_and_shard_amount(Default::default(), shards));
+        let (address, has_destructors) = (address_of(host), rows.1.runs_user_code != 0);
+        let newcomer = |is_anchor| Newcomer { tether: Tether::new(host, is_anchor), has_destructors };
+        match map.entry(address) {
+            dashmap::Entry::Vacant(entry) => {
+                let (newcomer, row) = (newcomer(K::IS_GLOBAL), rows.insert(address).0);
+                entry.insert(Entry { rows: RowSet::new(row), keep: keep() });
+                (row, Some(newcomer))
+            }
+            dashmap::Entry::Occupied(mut entry) => {
+                let own = &mut entry.get_mut().rows;
+                let position = match own.position(rows.1.key) {
+                    Ok(position) => return (own.rows()[position], None),
+                    Err(position) => position,
+                };
+                let is_first = has_destructors && own.rows().iter().all(|row| row.contents().runs_user_code == 0);
+                let row = rows.insert(address).0;
+                own.insert(position, row);
+                (row, is_first.then(|| newcomer(false)))
+            }
+        }
+    }
+
+    /// Releases the host if that runs no user code and kills no other. Says whether it had an entry.
+    #[inline]
+    pub(crate) fn release_if_plain(&self, dead: Dead<T>) -> Result<bool, Dead<T>> {
+        let mut is_plain = true;
+        let entry = self.take_if(&dead, |entry| {
+            is_plain = !Self::has_consequences(entry, |_| true);
+            is_plain
+        });
+        if is_plain { Ok(self.release_entry(dead, entry, None, &mut FirstPanic::default())) } else { Err(dead) }
+    }
+
+    /// Releases the host, and adds to `links` the hosts that may have died with it. Says whether it had an entry.
+    pub(crate) fn release(&self, dead: Dead<T>, links: &mut Vec<Tether<T>>, panic: &mut FirstPanic) -> bool {
+        let entry = self.take_if(&dead, |_| true);
+        self.release_entry(dead, entry, Some(links), panic)
+    }
+
+    #[inline]
+    fn take_if(&self, dead: &Dead<T>, is_wanted: impl FnOnce(&Entry<K>) -> bool) -> Option<Entry<K>> {
+        self.map.get()?.remove_if(&dead.0.address(), |_, entry| is_wanted(entry)).map(|(_, entry)| entry)
+    }
+
+    /// A dead host's rows that have something to drop. Until a barrier has passed, they must be locked.
+    #[inline]
+    fn droppable(entry: &Entry<K>, is_settled: bool) -> impl Iterator<Item = (AnyRow<'_>, u8)> {
+        let rows = entry.rows.rows().iter().filter(|row| row.contents().needs_release);
+        // SAFETY: the rows are in use while the entry lasts, and a `Dead<T>` may drop their values.
+        rows.map(move |row| (unsafe { row.erased(!is_settled) }, row.contents().runs_user_code))
+    }
+
+    /// Whether dropping some chosen value of a dead host may run user code, or kill another host.
+    #[inline]
+    fn has_consequences(entry: &Entry<K>, is_chosen: impl Fn(AnyCell<'_>) -> bool) -> bool {
+        Self::droppable(entry, !Tether::<T>::NEEDS_BARRIER).any(|(row, runs_user_code)| {
+            (0..).zip(row.cells()).filter(|&(_, cell)| cell.column.needs_release && is_chosen(cell)).any(
+                |(at, cell)| match runs_user_code >> at & 1 {
+                    0 => (cell.column.owned_host)(cell).is_some(),
+                    _ => (cell.column.has_value)(cell),
+                },
+            )
+        })
+    }
+
+    #[inline]
+    fn release_entry(
+        &self,
+        Dead(tether, death): Dead<T>,
+        entry: Option<Entry<K>>,
+        mut links: Option<&mut Vec<Tether<T>>>,
+        panic: &mut FirstPanic,
+    ) -> bool {
+        let Some(entry) = entry else {
+            // Whoever took the entry has a tether too.
+            Self::cast_off(tether);
+            return false;
+        };
+        // A cell's latch orders the accesses to a value that is not lent, so those need no barrier.
+        let mut is_settled = !Tether::<T>::NEEDS_BARRIER;
+        if !is_settled && Self::has_consequences(&entry, |cell| cell.column.is_lent) {
+            death.wait();
+            is_settled = true;
+        }
+        let mut has_lent_values = false;
+        for cell in Self::droppable(&entry, is_settled).flat_map(|(row, _)| row.cells()) {
+            if cell.column.is_lent && !is_settled {
+                has_lent_values |= cell.column.needs_release && (cell.column.has_value)(cell);
+            } else if cell.column.needs_release {
+                panic.catch(|| {
+                    if let Some(links) = &mut links {
+                        links.extend((cell.column.owned_host)(cell).and_then(Tether::if_admitted));
+                    }
+                    // SAFETY: the host is dead, and this thread owns its entry.
+                    release_fully(|| unsafe { (cell.column.release)(cell) });
+                });
+            }
+        }
+        let husk = Husk { tether, entry, has_values: !is_settled };
+        if Tether::<T>::NEEDS_BARRIER { self.defer(husk, has_lent_values) } else { Self::free(husk) }
+        true
+    }
+
+    fn defer(&self, husk: Husk<T, K>, has_lent_values: bool) {
+        // SAFETY: the host is dead.
+        husk.entry.rows.rows().iter().for_each(|row| unsafe { row.retire(false) });
+        let (mut limbo, is_large) = (self.limbo.lock(), husk.tether.is_large());
+        limbo.husks.push(husk);
+        let is_late = has_lent_values && {
+            let now = Instant::now();
+            *limbo.deadline.get_or_insert(now + LENT_PATIENCE) <= now
+        };
+        if is_large || is_late || limbo.husks.len() >= LIMBO {
+            drop(limbo);
+            self.flush();
+        }
+    }
+
+    /// Frees the hosts that wait for a barrier.
+    pub(super) fn flush(&self) {
+        let husks = std::mem::replace(&mut *self.limbo.lock(), Limbo { husks: Vec::new(), deadline: None }).husks;
+        if !husks.is_empty() {
+            Ticket::now(true).wait();
+            husks.into_iter().for_each(Self::free);
+        }
+    }
+
+    /// Any barrier that it needs has passed.
+    #[inline]
+    fn free(Husk { tether, entry, has_values }: Husk<T, K>) {
+        let mut panic = FirstPanic::default();
+        for row in entry.rows.rows() {
+            // SAFETY: the host is dead, this thread owns its entry, and no access to it is still under way.
+            unsafe {
+                if has_values {
+                    row.erased(false).release(&mut panic);
+                }
+                row.retire(true);
+            }
+        }
+        drop(entry);
+        Self::cast_off(tether);
+    }
+
+    #[inline]
+    fn cast_off(tether: Tether<T>) {
+        // An `Arc`'s anchor says nothing of the table of `Rc`s, but it is never a `Tether<Nonatomic>`.
+        if K::IS_GLOBAL {
+            // SAFETY: the host's entry is gone, and so are its ids, or their owner has another tether.
+            unsafe { tether.cast_off() };
+        }
+    }
+
+    /// Gives back the memory that dead hosts have left.
+    pub(crate) fn tidy(&self) {
+        self.flush();
+        if let Some(map) = self.map.get().filter(|map| map.capacity() > 8 * map.len() + 1024) {
+            map.shrink_to_fit();
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.map.get().map_or(0, DashMap::len)
+    }
+
+    /// Passes on each host's keys. `visit` runs under a shard's lock, so it must not use the table.
+    pub(crate) fn for_each(&self, mut visit: impl FnMut(&mut dyn Iterator<Item = &'static RawKey>)) {
+        for entry in self.map.get().into_iter().flatten() {
+            visit(&mut entry.rows.rows().iter().map(|row| row.contents().key));
+        }
+    }
+
+    pub(super) fn for_each_kept(&self, mut visit: impl FnMut(&K)) {
+        self.map.get().into_iter().flatten().for_each(|entry| visit(&entry.keep));
+    }
+}
