@@ -106,7 +106,10 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
     }
 
     #[inline]
-    pub(crate) fn exchange<P: Property<Category = C>>(self, value: Option<P::Value<'a>>) -> Option<P::Value<'a>> {
+    pub(crate) fn exchange<P: Property<Category = C>>(
+        self,
+        value: Option<P::Value<'a>>,
+    ) -> Option<P::Value<'a>> {
         self.exchange_then::<P, _>(self.find_to_write(), value, |old| old)
     }
 
@@ -166,7 +169,8 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
             let (new, result) = attempt(old);
             if slot.is_none() {
                 rarely();
-                slot = self.find_to_write().or_else(|| new.is_some().then(|| self.attach_to_write(&mut panic)));
+                slot =
+                    self.find_to_write().or_else(|| new.is_some().then(|| self.attach_to_write(&mut panic)));
             }
             let Some(slot) = &slot else { break result };
             let mut spare = None;
@@ -189,7 +193,10 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn inspect_option<P: InPlace<'a, Category = C>, R>(self, look: impl FnOnce(Option<&P::Value<'a>>) -> R) -> R
+    pub(crate) fn inspect_option<P: InPlace<'a, Category = C>, R>(
+        self,
+        look: impl FnOnce(Option<&P::Value<'a>>) -> R,
+    ) -> R
     where
         P::Value<'a>: Shareable<P::Threading>,
     {
@@ -212,7 +219,10 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn modify_option<P: InPlace<'a, Category = C>, R>(self, change: impl FnOnce(&mut Option<P::Value<'a>>) -> R) -> R {
+    pub(crate) fn modify_option<P: InPlace<'a, Category = C>, R>(
+        self,
+        change: impl FnOnce(&mut Option<P::Value<'a>>) -> R,
+    ) -> R {
         /// Puts the value back, even if the closure panics.
         struct Loan<'l, 'e, 'c, 'a, P: Property>(&'l mut Editor<'e, 'c, 'a, P>, Option<Stored<'a, P>>);
 
@@ -293,7 +303,11 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
 
     /// Not part of `compute`, whose frame a recursive body stacks up.
     #[inline]
-    fn settle<P: Property<Category = C>>(slot: &Slot<'c, 'a, P>, stamp: crate::raw::Stamp, value: &mut P::Value<'a>) {
+    fn settle<P: Property<Category = C>>(
+        slot: &Slot<'c, 'a, P>,
+        stamp: crate::raw::Stamp,
+        value: &mut P::Value<'a>,
+    ) {
         let mut spare = None;
         if !slot.swap_if(stamp, &mut Some(value.duplicate().store(&mut spare))) {
             if let Some(first) = slot.read() {

@@ -77,8 +77,8 @@ pub mod __private {
     pub use crate::lend::{Lend, Outcome};
     pub use crate::link::Link;
     pub use crate::raw::{
-        Access, Category, CategoryKey, ColumnOf, HandleFamily, KeyFamily, LentProperty, Property, Scoped, Static,
-        disable_hints,
+        Access, Category, CategoryKey, ColumnOf, HandleFamily, KeyFamily, LentProperty, Property, Scoped,
+        Static, disable_hints,
     };
     pub use crate::receivers::*;
     pub use crate::shadow::{DerefChain, Derefs, NoDeref, Unclaimed, any_argument, assert_unclaimed, depth};

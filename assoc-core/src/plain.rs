@@ -11,13 +11,17 @@ const OWNERS: &str = "Option Result Box Cow String Vec VecDeque BTreeMap BTreeSe
 pub(crate) fn is_plain(type_name: &str) -> bool {
     let is_listed = |list: &str, word| list.split(' ').any(|listed| listed == word);
     let is_std = |path: &str| ["core::", "alloc::", "std::"].iter().any(|root| path.starts_with(root));
-    let mut paths = type_name.split(|c: char| !(c.is_alphanumeric() || "_:'".contains(c))).filter(|path| !path.is_empty());
+    let mut paths = type_name
+        .split(|c: char| !(c.is_alphanumeric() || "_:'".contains(c)))
+        .filter(|path| !path.is_empty());
     let outermost = type_name.strip_prefix("core::option::Option<").unwrap_or(type_name);
     // A `Weak` never drops its target.
     ["alloc::sync::Weak<", "alloc::rc::Weak<"].iter().any(|weak| outermost.starts_with(weak))
         || paths.all(|path| match path.rsplit_once("::") {
             Some((_, name)) => is_std(path) && is_listed(OWNERS, name),
-            None => path.starts_with(|c: char| c == '\'' || c.is_ascii_digit()) || is_listed(PRIMITIVES, path),
+            None => {
+                path.starts_with(|c: char| c == '\'' || c.is_ascii_digit()) || is_listed(PRIMITIVES, path)
+            }
         })
 }
 

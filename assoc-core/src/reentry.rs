@@ -39,7 +39,10 @@ impl InBody {
         let mut inner = Descent { depth: outer.depth + 1, ..outer };
         if cell == outer.landmark {
             (inner.reentries, inner.has_met_landmark) = (outer.reentries + 1, true);
-            assert!(inner.reentries < MAX_REENTRIES, "property `{name}` needs its own value: its body uses it");
+            assert!(
+                inner.reentries < MAX_REENTRIES,
+                "property `{name}` needs its own value: its body uses it"
+            );
         } else if inner.depth.is_power_of_two() {
             if !outer.has_met_landmark {
                 (inner.landmark, inner.reentries) = (cell, 0);
@@ -64,7 +67,9 @@ static WATCHERS: AtomicUsize = AtomicUsize::new(0);
 #[inline(always)]
 pub(crate) fn note_write(cell: usize) {
     if WATCHERS.load(Relaxed) != 0 {
-        crate::hint::out_of_line(move || WATCHED.with(|watched| (watched.get() == cell).then(|| watched.set(0))));
+        crate::hint::out_of_line(move || {
+            WATCHED.with(|watched| (watched.get() == cell).then(|| watched.set(0)))
+        });
     }
 }
 

@@ -155,14 +155,21 @@ impl<'a, F: Threading> BasicScope<'a, F> {
     /// assert_eq!(pass.of_handle(7).visits(), 1);
     /// ```
     #[inline(always)]
-    pub fn of_handle<H: Eq + Hash + Clone + Shareable<F> + 'a>(&self, handle: H) -> View<'_, 'a, ByHandle<H>, F> {
+    pub fn of_handle<H: Eq + Hash + Clone + Shareable<F> + 'a>(
+        &self,
+        handle: H,
+    ) -> View<'_, 'a, ByHandle<H>, F> {
         View { scope: self, kind: ByHandle::new(handle) }
     }
 
     /// Takes on a new shared host, and lets it pay for some sweeping.
     pub(crate) fn watch(&self, newcomer: Newcomer<F>, panic: &mut FirstPanic) {
         if let Some(table) = self.rows.table() {
-            self.sweep.get_or_init(|| Box::new(Sweep::new(Kind::Scope))).watch_inline(table, newcomer.tether, panic);
+            self.sweep.get_or_init(|| Box::new(Sweep::new(Kind::Scope))).watch_inline(
+                table,
+                newcomer.tether,
+                panic,
+            );
         }
     }
 
@@ -272,7 +279,9 @@ impl<'a, F: Threading> BasicScope<'a, F> {
     /// [3_u32, 1, 3].into_iter().for_each(|id| NOTE.set(&pass.of_handle(id), Some("seen")));
     /// assert_eq!(pass.handles::<u32>().collect::<Vec<_>>(), [3, 1]);
     /// ```
-    pub fn handles<H: Eq + Hash + Clone + 'static>(&self) -> impl DoubleEndedIterator<Item = H> + ExactSizeIterator + use<H, F> {
+    pub fn handles<H: Eq + Hash + Clone + 'static>(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = H> + ExactSizeIterator + use<H, F> {
         self.rows.list_handles().into_iter()
     }
 }
@@ -280,7 +289,9 @@ impl<'a, F: Threading> BasicScope<'a, F> {
 #[track_caller]
 fn listed<H>(hosts: Result<Vec<H>, HasLifetimes>) -> std::vec::IntoIter<H> {
     let Ok(hosts) = hosts else {
-        panic!("a scope cannot list hosts whose type has a lifetime parameter: keep them in a `Vec` as you visit them");
+        panic!(
+            "a scope cannot list hosts whose type has a lifetime parameter: keep them in a `Vec` as you visit them"
+        );
     };
     hosts.into_iter()
 }

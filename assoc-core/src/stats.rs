@@ -46,7 +46,9 @@ pub fn stats() -> Stats {
         categories.extend(keys.map(|key| (key.category(), key.label)));
         categories.sort_unstable_by_key(|&(category, _)| category);
         categories.dedup_by_key(|&mut (category, _)| category);
-        categories.drain(..).for_each(|(category, label)| counts.entry(category).or_insert((label, 0)).1 += 1);
+        categories
+            .drain(..)
+            .for_each(|(category, label)| counts.entry(category).or_insert((label, 0)).1 += 1);
     };
     ARCS.for_each(&mut count);
     rcs().for_each(&mut count);

@@ -83,17 +83,28 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
         // SAFETY: the place has been checked. The constructors ensure that the row stays for `'c`, that
         // this thread may use it, and that this host's cells are always seen with the same `'a`.
         // The category's threading admits `T`, so if that is not atomic the host stays on its thread.
-        unsafe { Lockable::new(row.cell_at::<S>(place), T::ATOMIC && H::__assoc_is_atomic(), Name(self.key, &place.column.name)) }
+        unsafe {
+            Lockable::new(
+                row.cell_at::<S>(place),
+                T::ATOMIC && H::__assoc_is_atomic(),
+                Name(self.key, &place.column.name),
+            )
+        }
     }
 
     #[inline(always)]
     fn find_cell<P: Placed<Category = C>, S, T: Threading>(self) -> Option<Lockable<'c, S>> {
         // SAFETY: the schema is the key's, and the callers below pass `P`'s own types.
-        unsafe { Some(self.cell::<P, S, T>(H::__assoc_find(self.host, self.key::<P>(), P::SCHEMA.row_size)?)) }
+        unsafe {
+            Some(self.cell::<P, S, T>(H::__assoc_find(self.host, self.key::<P>(), P::SCHEMA.row_size)?))
+        }
     }
 
     #[inline]
-    fn attach_cell<P: Placed<Category = C>, S, T: Threading>(self, panic: &mut FirstPanic) -> Lockable<'c, S> {
+    fn attach_cell<P: Placed<Category = C>, S, T: Threading>(
+        self,
+        panic: &mut FirstPanic,
+    ) -> Lockable<'c, S> {
         let request = Request { key: self.key::<P>(), schema: P::SCHEMA, is_static: self.is_static };
         // SAFETY: as above, and the constructors checked the threading and the lifetimes.
         unsafe { self.cell::<P, S, T>(H::__assoc_attach(self.host, request, panic)) }
@@ -116,7 +127,10 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
     }
 
     #[inline]
-    pub(crate) fn attach_lent<P: LentProperty<Category = C>>(self, panic: &mut FirstPanic) -> Once<'c, 'a, P> {
+    pub(crate) fn attach_lent<P: LentProperty<Category = C>>(
+        self,
+        panic: &mut FirstPanic,
+    ) -> Once<'c, 'a, P> {
         Once(self.attach_cell::<Tag<P, true>, P::Value<'a>, P::Threading>(panic))
     }
 

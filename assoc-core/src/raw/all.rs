@@ -46,7 +46,11 @@ impl<H: AnyHost> Copies<H> {
         let mut copies = Vec::new();
         for row in H::__assoc_rows(host) {
             let request = Request { key: row.key, schema: row.schema, is_static: true };
-            copies.extend(row.cells().enumerate().filter_map(|(at, cell)| Some((request, at, (cell.column.copy)(cell)?))));
+            copies.extend(
+                row.cells()
+                    .enumerate()
+                    .filter_map(|(at, cell)| Some((request, at, (cell.column.copy)(cell)?))),
+            );
         }
         Self(copies, PhantomData)
     }

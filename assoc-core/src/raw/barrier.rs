@@ -55,7 +55,8 @@ fn interrupt_all_threads() -> bool {
     use rustix::thread::membarrier;
 
     static IS_REGISTERED: std::sync::OnceLock<bool> = std::sync::OnceLock::new();
-    *IS_REGISTERED.get_or_init(|| membarrier(RegisterPrivateExpedited).is_ok()) && membarrier(PrivateExpedited).is_ok()
+    *IS_REGISTERED.get_or_init(|| membarrier(RegisterPrivateExpedited).is_ok())
+        && membarrier(PrivateExpedited).is_ok()
 }
 
 #[cfg(all(windows, not(any(target_arch = "x86", target_arch = "x86_64"))))]
@@ -73,7 +74,9 @@ fn interrupt_all_threads() -> bool {
     // SAFETY: each call gets buffers of the sizes that it is told. The list and its ports are ours to free.
     unsafe {
         let (task, mut threads, mut count) = (mach2::traps::mach_task_self(), std::ptr::null_mut(), 0);
-        if mach2::task::task_threads(task, &raw mut threads, &raw mut count) != mach2::kern_return::KERN_SUCCESS {
+        if mach2::task::task_threads(task, &raw mut threads, &raw mut count)
+            != mach2::kern_return::KERN_SUCCESS
+        {
             return false;
         }
         let list = std::slice::from_raw_parts(threads, count as usize);

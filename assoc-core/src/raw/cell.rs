@@ -54,8 +54,8 @@ impl<S> Copy for Cell<'_, S> {}
 impl<'c, S> Cell<'c, S> {
     pub(super) const IS_BOXED: bool = size_of::<S>() > LARGEST_INLINE || align_of::<S>() > MAX_ALIGN;
     const ROOM: Layout = if Self::IS_BOXED { Layout::new::<Box<S>>() } else { Layout::new::<S>() };
-    const OFFSET: usize =
-        if cfg!(assoc_loom) { size_of::<Head>() } else { size_of::<Latch>() }.next_multiple_of(Self::ROOM.align());
+    const OFFSET: usize = if cfg!(assoc_loom) { size_of::<Head>() } else { size_of::<Latch>() }
+        .next_multiple_of(Self::ROOM.align());
     pub(super) const ALIGN: usize = max(Self::ROOM.align(), align_of::<Head>());
     pub(super) const SIZE: usize =
         max(Self::OFFSET + Self::ROOM.size(), size_of::<Head>()).next_multiple_of(Self::ALIGN);
@@ -183,7 +183,9 @@ impl<S> Word<'_, S> {
         // SAFETY: the value fits, and is `Copy`. The empty assembly hands back its register, with
         // any padding fixed at what it happened to be. Elsewhere, the value has no padding.
         unsafe {
-            bits.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(ptr::from_ref(value).cast(), size_of::<S>());
+            bits.as_mut_ptr()
+                .cast::<u8>()
+                .copy_from_nonoverlapping(ptr::from_ref(value).cast(), size_of::<S>());
             #[cfg(all(not(miri), any(target_arch = "x86_64", target_arch = "aarch64")))]
             if !super::storable::is_primitive::<S>() {
                 let frozen: *mut ();
@@ -198,7 +200,8 @@ impl<S> Word<'_, S> {
     #[inline(always)]
     fn decode(bits: Bits, is_set: bool) -> Option<S> {
         // SAFETY: such bits are what `encode` made of an `S`.
-        (bits != Bits::NULL || is_set).then(|| unsafe { ptr::from_ref(&bits.scrambled()).cast::<S>().read_unaligned() })
+        (bits != Bits::NULL || is_set)
+            .then(|| unsafe { ptr::from_ref(&bits.scrambled()).cast::<S>().read_unaligned() })
     }
 
     /// The value, unless the latch must be asked.

@@ -66,7 +66,12 @@ impl<'c> AnyRow<'c> {
     /// The row is this key's and has this schema, lives for `'c`, and may be used by this thread.
     /// No other thread uses it, unless `is_atomic`.
     #[inline]
-    pub(super) unsafe fn new(key: &'static RawKey, schema: &'static Schema, row: Row, is_atomic: bool) -> Self {
+    pub(super) unsafe fn new(
+        key: &'static RawKey,
+        schema: &'static Schema,
+        row: Row,
+        is_atomic: bool,
+    ) -> Self {
         Self { key, schema, row, is_atomic, life: PhantomData }
     }
 
@@ -192,7 +197,11 @@ impl<C: Category> ColumnOf<C> {
 /// Runs no user code.
 fn has_value<P: Property>(cell: AnyCell<'_>) -> bool {
     let slot = cell.slot::<P>();
-    if Slot::<P>::is_word() { slot.read().is_some_and(|value| !P::absence().is_blank(&value)) } else { slot.is_set() }
+    if Slot::<P>::is_word() {
+        slot.read().is_some_and(|value| !P::absence().is_blank(&value))
+    } else {
+        slot.is_set()
+    }
 }
 
 fn copy<P: Property>(cell: AnyCell<'_>) -> Option<Paste> {

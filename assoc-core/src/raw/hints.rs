@@ -79,7 +79,12 @@ impl Hints {
 
     /// Offers `check` each row that might be this hash's, among `window` places.
     #[inline(always)]
-    pub(super) fn search<T>(&self, hash: u64, window: usize, mut check: impl FnMut(usize) -> Option<T>) -> Search<T> {
+    pub(super) fn search<T>(
+        &self,
+        hash: u64,
+        window: usize,
+        mut check: impl FnMut(usize) -> Option<T>,
+    ) -> Search<T> {
         for step in 0..window.min(self.0.len()) {
             match self.look(hash, step, &mut check) {
                 Search::Unknown => {}

@@ -67,7 +67,9 @@ impl<H: Eq + Hash + Clone> Interner<H> {
             }
             copy = copy.or_else(|| Some(handle.clone()));
             // SAFETY: by the contract of `new`; `add` runs no user code.
-            match unsafe { self.writer.with(self.is_local, |writer| self.add(writer, hash, rivals, &mut copy)) } {
+            match unsafe {
+                self.writer.with(self.is_local, |writer| self.add(writer, hash, rivals, &mut copy))
+            } {
                 Ok(number) => return number,
                 Err(now) => rivals = now,
             }
@@ -76,7 +78,13 @@ impl<H: Eq + Hash + Clone> Interner<H> {
 
     /// Adds the handle, unless more than `rivals` have its hash: the caller has compared only so many.
     #[inline]
-    fn add(&self, writer: &mut (Passes, Vec<u64>), hash: u64, rivals: usize, handle: &mut Option<H>) -> Result<usize, usize> {
+    fn add(
+        &self,
+        writer: &mut (Passes, Vec<u64>),
+        hash: u64,
+        rivals: usize,
+        handle: &mut Option<H>,
+    ) -> Result<usize, usize> {
         let (passes, hashes) = writer;
         let hints = match self.hints.get() {
             Some(hints) if hashes.len() < hints.capacity() => hints,
@@ -96,7 +104,10 @@ impl<H: Eq + Hash + Clone> Interner<H> {
 
     #[cold]
     fn grow(&self, passes: &mut Passes, hashes: &[u64]) -> &Hints {
-        assert!(hashes.len() < MAX_ROWS, "a scope takes at most {MAX_ROWS} handles or unsized hosts of one type");
+        assert!(
+            hashes.len() < MAX_ROWS,
+            "a scope takes at most {MAX_ROWS} handles or unsized hosts of one type"
+        );
         let hints;
         (hints, *passes) = Hints::new((4 * hashes.len()).clamp(32, MAX_ROWS));
         for (number, &hash) in hashes.iter().enumerate() {
@@ -157,7 +168,9 @@ impl NumberedRows {
         }
         let old = self.chunks.get().map_or(&[][..], |chunks| chunks);
         if at >= old.len() {
-            let copy = |at| AtomicPtr::new(old.get(at).map_or(ptr::null_mut(), |old: &AtomicPtr<u8>| old.load(Relaxed)));
+            let copy = |at| {
+                AtomicPtr::new(old.get(at).map_or(ptr::null_mut(), |old: &AtomicPtr<u8>| old.load(Relaxed)))
+            };
             self.chunks.publish((0..2 * (at + 1)).map(copy).collect());
         }
         let cells = Cells::new(self.schema, CHUNK);
@@ -172,7 +185,8 @@ impl NumberedRows {
 
 impl Drop for NumberedRows {
     fn drop(&mut self) {
-        let (mut panic, needs_release) = (FirstPanic::default(), self.schema.columns().any(|(column, _)| column.needs_release));
+        let (mut panic, needs_release) =
+            (FirstPanic::default(), self.schema.columns().any(|(column, _)| column.needs_release));
         for cells in self.owned.get_mut().iter().filter(|_| needs_release) {
             for row in (0..CHUNK).map(|slot| Row::in_blocks(cells.0, slot, self.schema.row_size)) {
                 // SAFETY: nothing borrows the rows, and their scope may drop their values here.

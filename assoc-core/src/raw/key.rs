@@ -121,6 +121,9 @@ impl KeyFamily {
     pub fn key<C: Category>(&'static self) -> KeyOf<C> {
         let category = TypeId::of::<C>();
         let new = || (category, RawKey::new(Label::Named(self.name), None));
-        KeyOf(&self.members.get_or_insert(spread(category), |member| member.0 == category, new).1, PhantomData)
+        KeyOf(
+            &self.members.get_or_insert(spread(category), |member| member.0 == category, new).1,
+            PhantomData,
+        )
     }
 }

@@ -142,7 +142,11 @@ mod slot {
         }
         let mut key = 0;
         // SAFETY: the pointer is to a local.
-        assert_eq!(unsafe { libc::pthread_key_create(&raw mut key, Some(finish)) }, 0, "no thread-local key is left");
+        assert_eq!(
+            unsafe { libc::pthread_key_create(&raw mut key, Some(finish)) },
+            0,
+            "no thread-local key is left"
+        );
         key
     });
 
@@ -154,7 +158,9 @@ mod slot {
 
     pub(super) fn set(own: Option<NonNull<Own>>) {
         // SAFETY: the key has been created.
-        unsafe { libc::pthread_setspecific(*KEY, own.map_or(ptr::null(), |own| own.as_ptr().cast_const().cast())) };
+        unsafe {
+            libc::pthread_setspecific(*KEY, own.map_or(ptr::null(), |own| own.as_ptr().cast_const().cast()))
+        };
     }
 }
 

@@ -53,7 +53,11 @@ impl Cells {
         let layout = Layout::from_size_align(schema.row_size * rows, MAX_ALIGN).expect("a row is small");
         assert!(layout.size() != 0);
         // SAFETY: the layout is not empty.
-        Self(NonNull::new(unsafe { alloc::alloc(layout) }).unwrap_or_else(|| alloc::handle_alloc_error(layout)), layout)
+        Self(
+            NonNull::new(unsafe { alloc::alloc(layout) })
+                .unwrap_or_else(|| alloc::handle_alloc_error(layout)),
+            layout,
+        )
     }
 }
 
@@ -160,7 +164,11 @@ impl RowRef {
     #[inline(always)]
     pub(super) fn row(self, row_size: usize) -> Row {
         let (ids, slot) = self.parts();
-        Row::in_blocks(NonNull::new(ids.cells.load(Relaxed)).expect("a chunk in use has cells"), slot, row_size)
+        Row::in_blocks(
+            NonNull::new(ids.cells.load(Relaxed)).expect("a chunk in use has cells"),
+            slot,
+            row_size,
+        )
     }
 
     /// # Safety
@@ -246,7 +254,8 @@ impl Rows {
     ) -> Prepared<'_> {
         let new = || {
             let columns = || schema.columns().map(|(column, _)| column);
-            let runs_user_code = (0..).zip(columns()).map(|(at, column)| u8::from(!(column.is_plain)()) << at).sum();
+            let runs_user_code =
+                (0..).zip(columns()).map(|(at, column)| u8::from(!(column.is_plain)()) << at).sum();
             let needs_release = columns().any(|column| column.needs_release);
             Contents { key, schema, runs_user_code, needs_release, window, is_local }
         };
@@ -314,7 +323,11 @@ impl Prepared<'_> {
     fn provide_chunk(&self, shard: &mut Shard, at: usize) -> usize {
         if shard.vacant.is_empty() {
             let number = shard.chunks.len();
-            assert!(number < MAX_ROWS / CHUNK, "`{}` has too many hosts: about 500 million", self.1.key.label);
+            assert!(
+                number < MAX_ROWS / CHUNK,
+                "`{}` has too many hosts: about 500 million",
+                self.1.key.label
+            );
             let (ids, cells) = (array_of![AtomicUsize::new(0); CHUNK], AtomicPtr::new(ptr::null_mut()));
             let ids = Box::leak(Box::new(Ids { ids, cells, rows: self.0, shard: at, number })).into();
             shard.chunks.push(Chunk { ids, cells: None, free: all_rows_of(number) });
@@ -322,7 +335,8 @@ impl Prepared<'_> {
         }
         let number = shard.vacant[shard.vacant.len() - 1];
         let chunk = &mut shard.chunks[number];
-        let cells = chunk.cells.insert(Cells::new(self.1.schema, all_rows_of(number).count_ones() as usize)).0;
+        let cells =
+            chunk.cells.insert(Cells::new(self.1.schema, all_rows_of(number).count_ones() as usize)).0;
         RowRef::new(chunk.ids, 0).parts().0.cells.store(cells.as_ptr(), Relaxed);
         // A reader with an old index may follow a stale hint to this chunk, and find its own id there.
         for entry in self.0.indexes[at].iter().filter_map(|index| index.chunks.get(number)) {
@@ -343,7 +357,8 @@ impl Prepared<'_> {
             let ids = RowRef::new(chunk.ids, 0).parts().0;
             chunks[number].0.store(chunk.ids.as_ptr(), Relaxed);
             chunks[number].1.store(ids.cells.load(Relaxed), Relaxed);
-            for (slot, id) in ids.ids.iter().map(|id| id.load(Relaxed)).enumerate().filter(|&(_, id)| id != 0) {
+            for (slot, id) in ids.ids.iter().map(|id| id.load(Relaxed)).enumerate().filter(|&(_, id)| id != 0)
+            {
                 self.hint(&hints, &mut passes, id, number * CHUNK + slot);
             }
         }

@@ -143,7 +143,10 @@ pub(super) trait Placed: 'static {
     /// Checks what a safe trait cannot promise. An optimised build folds it away.
     #[inline(always)]
     fn place() -> Place {
-        assert!((const { Self::PLACE.column.tag })() == TypeId::of::<Self>(), "a property has the wrong index");
+        assert!(
+            (const { Self::PLACE.column.tag })() == TypeId::of::<Self>(),
+            "a property has the wrong index"
+        );
         Self::PLACE
     }
 }

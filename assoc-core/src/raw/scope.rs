@@ -40,7 +40,13 @@ impl<R> Trie<Store<R>> {
     }
 
     #[inline(always)]
-    fn provide(&self, key: &'static RawKey, schema: &'static Schema, hosts: TypeId, new: impl FnOnce() -> R) -> &R {
+    fn provide(
+        &self,
+        key: &'static RawKey,
+        schema: &'static Schema,
+        hosts: TypeId,
+        new: impl FnOnce() -> R,
+    ) -> &R {
         let new = || Store { key, hosts, schema, rows: new() };
         &self.get_or_insert(Self::hash(key, hosts), |store| store.is(key, hosts), new).rows
     }
@@ -167,7 +173,8 @@ impl<T: ?Sized> Eq for Extent<T> {}
 impl<T: ?Sized> Hash for Extent<T> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         static EMPTIES: AtomicU32 = AtomicU32::new(0);
-        (self.host.addr(), if self.size == 0 { EMPTIES.fetch_add(1, Relaxed) as usize } else { self.size }).hash(state);
+        (self.host.addr(), if self.size == 0 { EMPTIES.fetch_add(1, Relaxed) as usize } else { self.size })
+            .hash(state);
     }
 }
 
@@ -237,23 +244,38 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
     }
 
     #[inline(always)]
-    pub(super) fn find_at(&self, address: usize, hosts: TypeId, key: &RawKey, row_size: usize) -> Option<Row> {
+    pub(super) fn find_at(
+        &self,
+        address: usize,
+        hosts: TypeId,
+        key: &RawKey,
+        row_size: usize,
+    ) -> Option<Row> {
         self.by_address.rows(key, hosts)?.guess(address, UNBOUNDED, row_size).or_else(|| None)
     }
 
     #[inline(always)]
     unsafe fn prepare(&self, hosts: TypeId, key: &'static RawKey, schema: &'static Schema) -> Prepared<'_> {
         // SAFETY: a trie's members never move, and a local scope stays on its thread.
-        unsafe { self.by_address.provide(key, schema, hosts, Rows::new).prepare(key, schema, UNBOUNDED, !F::ATOMIC) }
+        unsafe {
+            self.by_address.provide(key, schema, hosts, Rows::new).prepare(key, schema, UNBOUNDED, !F::ATOMIC)
+        }
     }
 
     #[inline]
-    pub(super) unsafe fn attach_sized<T: ?Sized>(&self, host: &'a T, key: &'static RawKey, schema: &'static Schema, is_static: bool) -> Row {
+    pub(super) unsafe fn attach_sized<T: ?Sized>(
+        &self,
+        host: &'a T,
+        key: &'static RawKey,
+        schema: &'static Schema,
+        is_static: bool,
+    ) -> Row {
         let (hosts, host) = (Self::sized_hosts::<T>(), NonNull::from(host).cast::<()>());
         // SAFETY: passed on to the caller.
         let (row, is_new) = unsafe { self.prepare(hosts, key, schema) }.insert(host.addr().get());
         if is_new {
-            let journals = || (0..if F::ATOMIC { SHARDS } else { 1 }).map(|_| Lock::new(Default::default())).collect();
+            let journals =
+                || (0..if F::ATOMIC { SHARDS } else { 1 }).map(|_| Lock::new(Default::default())).collect();
             let new = || (hosts, Roster { journals: journals(), has_lifetimes: AtomicBool::new(false) });
             let roster = &self.rosters.get_or_insert(spread(hosts), |roster| roster.0 == hosts, new).1;
             if !is_static {
@@ -282,9 +304,13 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
         schema: &'static Schema,
         is_static: bool,
     ) -> (Row, Option<Newcomer<F>>) {
-        let (table, keep) = (self.shared.get_or_init(|| Box::new(Table::new())), || Listed { weak: AnyWeak::new(host), is_static });
+        let (table, keep) = (self.shared.get_or_init(|| Box::new(Table::new())), || Listed {
+            weak: AnyWeak::new(host),
+            is_static,
+        });
         // SAFETY: the table is dropped before the rows, and is the only one that uses them.
-        let (row, newcomer) = unsafe { table.attach(host, &self.prepare(Self::shared_hosts(), key, schema), keep) };
+        let (row, newcomer) =
+            unsafe { table.attach(host, &self.prepare(Self::shared_hosts(), key, schema), keep) };
         (row.row(schema.row_size), newcomer)
     }
 
@@ -330,12 +356,24 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
     }
 
     #[inline(always)]
-    pub(super) fn find_numbered(&self, number: usize, hosts: TypeId, key: &RawKey, row_size: usize) -> Option<Row> {
+    pub(super) fn find_numbered(
+        &self,
+        number: usize,
+        hosts: TypeId,
+        key: &RawKey,
+        row_size: usize,
+    ) -> Option<Row> {
         self.by_number.rows(key, hosts)?.find(number, row_size)
     }
 
     #[inline]
-    pub(super) unsafe fn attach_numbered(&self, number: usize, hosts: TypeId, key: &'static RawKey, schema: &'static Schema) -> Row {
+    pub(super) unsafe fn attach_numbered(
+        &self,
+        number: usize,
+        hosts: TypeId,
+        key: &'static RawKey,
+        schema: &'static Schema,
+    ) -> Row {
         let rows = self.by_number.provide(key, schema, hosts, || NumberedRows::new(key, schema));
         rows.find(number, schema.row_size).unwrap_or_else(|| rows.insert(number))
     }
@@ -343,7 +381,11 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
     /// The rows of a host, which is borrowed for as long as they are.
     pub(super) unsafe fn rows_at(&self, address: usize, hosts: TypeId) -> Vec<AnyRow<'_>> {
         // SAFETY: passed on to the caller.
-        unsafe { Self::rows_in(&self.by_address, hosts, |rows, size| rows.guess(address, UNBOUNDED, size).or_else(|| None)) }
+        unsafe {
+            Self::rows_in(&self.by_address, hosts, |rows, size| {
+                rows.guess(address, UNBOUNDED, size).or_else(|| None)
+            })
+        }
     }
 
     pub(super) fn rows_numbered(&self, number: Option<Number>, hosts: TypeId) -> Vec<AnyRow<'_>> {
@@ -351,7 +393,11 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
         unsafe { Self::rows_in(&self.by_number, hosts, |rows, size| rows.find(number?.1, size)) }
     }
 
-    unsafe fn rows_in<R>(stores: &Trie<Store<R>>, hosts: TypeId, find: impl Fn(&R, usize) -> Option<Row>) -> Vec<AnyRow<'_>> {
+    unsafe fn rows_in<R>(
+        stores: &Trie<Store<R>>,
+        hosts: TypeId,
+        find: impl Fn(&R, usize) -> Option<Row>,
+    ) -> Vec<AnyRow<'_>> {
         let mut rows = Vec::new();
         stores.for_each(|(store, _)| {
             let row = (store.hosts == hosts).then(|| find(&store.rows, store.schema.row_size)).flatten();
@@ -365,12 +411,17 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
         let mut len = self.table().map_or(0, Table::len);
         self.interners.for_each(|((_, handles), _)| len += handles.interner.len());
         self.rosters.for_each(|((_, roster), _)| {
-            roster.journals.iter().for_each(|journal| len += Self::with_journal(journal, |journal| journal.distinct().len()));
+            roster
+                .journals
+                .iter()
+                .for_each(|journal| len += Self::with_journal(journal, |journal| journal.distinct().len()));
         });
         len
     }
 
-    pub(crate) fn list_borrowed<T: ?Sized + Shareable<F> + 'static>(&self) -> Result<Vec<&'a T>, HasLifetimes> {
+    pub(crate) fn list_borrowed<T: ?Sized + Shareable<F> + 'static>(
+        &self,
+    ) -> Result<Vec<&'a T>, HasLifetimes> {
         let (hosts, mut found) = (Self::sized_hosts::<T>(), Vec::<NonNull<T>>::new());
         let mut has_lifetimes = false;
         if let Some(((_, roster), _)) = self.rosters.find(spread(hosts), |roster| roster.0 == hosts) {
@@ -385,10 +436,14 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
             has_lifetimes = handles.has_lifetimes.load(Relaxed);
         }
         // SAFETY: each was borrowed for `'a`, as a `T` with no lifetimes, and this thread may share it.
-        (!has_lifetimes).then(|| found.into_iter().map(|host| unsafe { host.as_ref() }).collect()).ok_or(HasLifetimes)
+        (!has_lifetimes)
+            .then(|| found.into_iter().map(|host| unsafe { host.as_ref() }).collect())
+            .ok_or(HasLifetimes)
     }
 
-    pub(crate) fn list_shared<P: SharedPointer + Sendable<F> + 'static>(&self) -> Result<Vec<P>, HasLifetimes> {
+    pub(crate) fn list_shared<P: SharedPointer + Sendable<F> + 'static>(
+        &self,
+    ) -> Result<Vec<P>, HasLifetimes> {
         let (mut found, mut has_lifetimes) = (Vec::new(), false);
         self.table().into_iter().for_each(|table| {
             table.for_each_kept(|kept| match (kept.weak.is::<P>(), kept.is_static) {

@@ -91,7 +91,12 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
     /// Passes `look` the value, and its stamp. `look` may clone the value, but not share it further
     /// unless `mode` is `Read`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn look<R>(&self, mode: Mode, runs_user_code: bool, look: impl FnOnce(Option<&Stored<'a, P>>, Stamp) -> R) -> R {
+    fn look<R>(
+        &self,
+        mode: Mode,
+        runs_user_code: bool,
+        look: impl FnOnce(Option<&Stored<'a, P>>, Stamp) -> R,
+    ) -> R {
         if let Some(word) = self.word() {
             let (value, stamp) = match word.load() {
                 (Some(value), bits) => (Some(value), Stamp { version: 0, bits }),
@@ -113,7 +118,11 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
         }
         // SAFETY: the value is set. The latch excludes writers, and other readers unless it is `Sync`.
         let value = unsafe { self.0.cell.value(false).as_ref() };
-        if runs_user_code { holding(held.claim(), || look(Some(value), stamp)) } else { look(Some(value), stamp) }
+        if runs_user_code {
+            holding(held.claim(), || look(Some(value), stamp))
+        } else {
+            look(Some(value), stamp)
+        }
     }
 
     #[inline(always)]

@@ -212,5 +212,23 @@ pub(crate) fn is_primitive<T>() -> bool {
         ($($primitive:ty),*) => { $(typeid::of::<T>() == typeid::of::<$primitive>())||* };
     }
     (const { !std::mem::needs_drop::<T>() && size_of::<T>() <= 16 })
-        && is_any_of!(usize, u32, u64, bool, i32, i64, f64, f32, u8, u16, u128, i8, i16, i128, isize, char, ())
+        && is_any_of!(
+            usize,
+            u32,
+            u64,
+            bool,
+            i32,
+            i64,
+            f64,
+            f32,
+            u8,
+            u16,
+            u128,
+            i8,
+            i16,
+            i128,
+            isize,
+            char,
+            ()
+        )
 }

@@ -153,7 +153,10 @@ impl<T: Threading, K: Keep> Table<T, K> {
 
     /// The caller borrows the host.
     pub(super) fn rows_of(&self, host: usize) -> Vec<RowRef> {
-        self.map.get().and_then(|map| map.view(&host, |_, entry| entry.rows.rows().to_vec())).unwrap_or_default()
+        self.map
+            .get()
+            .and_then(|map| map.view(&host, |_, entry| entry.rows.rows().to_vec()))
+            .unwrap_or_default()
     }
 
     /// Finds the host's row among `rows`, or adds it.
@@ -185,7 +188,8 @@ impl<T: Threading, K: Keep> Table<T, K> {
                     Ok(position) => return (own.rows()[position], None),
                     Err(position) => position,
                 };
-                let is_first = has_destructors && own.rows().iter().all(|row| row.contents().runs_user_code == 0);
+                let is_first =
+                    has_destructors && own.rows().iter().all(|row| row.contents().runs_user_code == 0);
                 let row = rows.insert(address).0;
                 own.insert(position, row);
                 (row, is_first.then(|| newcomer(false)))
@@ -201,7 +205,11 @@ impl<T: Threading, K: Keep> Table<T, K> {
             is_plain = !Self::has_consequences(entry, |_| true);
             is_plain
         });
-        if is_plain { Ok(self.release_entry(dead, entry, None, &mut FirstPanic::default())) } else { Err(dead) }
+        if is_plain {
+            Ok(self.release_entry(dead, entry, None, &mut FirstPanic::default()))
+        } else {
+            Err(dead)
+        }
     }
 
     /// Releases the host, and adds to `links` the hosts that may have died with it. Says whether it had an entry.
@@ -270,7 +278,11 @@ impl<T: Threading, K: Keep> Table<T, K> {
             }
         }
         let husk = Husk { tether, entry, has_values: !is_settled };
-        if Tether::<T>::NEEDS_BARRIER { self.defer(husk, has_lent_values) } else { Self::free(husk) }
+        if Tether::<T>::NEEDS_BARRIER {
+            self.defer(husk, has_lent_values)
+        } else {
+            Self::free(husk)
+        }
         true
     }
 
@@ -291,7 +303,8 @@ impl<T: Threading, K: Keep> Table<T, K> {
 
     /// Frees the hosts that wait for a barrier.
     pub(super) fn flush(&self) {
-        let husks = std::mem::replace(&mut *self.limbo.lock(), Limbo { husks: Vec::new(), deadline: None }).husks;
+        let husks =
+            std::mem::replace(&mut *self.limbo.lock(), Limbo { husks: Vec::new(), deadline: None }).husks;
         if !husks.is_empty() {
             Ticket::now(true).wait();
             husks.into_iter().for_each(Self::free);

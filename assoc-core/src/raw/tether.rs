@@ -14,7 +14,10 @@ use super::threading::{Atomic, Nonatomic, Threading};
 /// # Safety
 ///
 /// The library has the only two implementations.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not an `Arc` or an `Rc`", label = "expected `Arc<_>` or `Rc<_>`")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an `Arc` or an `Rc`",
+    label = "expected `Arc<_>` or `Rc<_>`"
+)]
 pub unsafe trait SharedPointer: Deref + Clone {
     /// [`Atomic`] for an `Arc`, and [`Nonatomic`] for an `Rc`.
     type Threading: Threading;

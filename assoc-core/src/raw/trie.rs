@@ -44,7 +44,8 @@ pub(super) struct Node<M> {
 impl<M: Member> Node<M> {
     fn layout(member: &M) -> Layout {
         const { assert!(align_of::<Self>() >= MAX_ALIGN) };
-        Layout::from_size_align(size_of::<Self>() + member.tail_size(), align_of::<Self>()).expect("a row is small")
+        Layout::from_size_align(size_of::<Self>() + member.tail_size(), align_of::<Self>())
+            .expect("a row is small")
     }
 
     /// # Safety
@@ -120,7 +121,8 @@ impl<M: Member> Trie<M> {
         // SAFETY: the layout is not empty, and begins with room for the node. A node that loses the
         // race was never shared, and one that wins lives as long as the trie.
         unsafe {
-            let node = NonNull::new(alloc::alloc(layout)).unwrap_or_else(|| alloc::handle_alloc_error(layout));
+            let node =
+                NonNull::new(alloc::alloc(layout)).unwrap_or_else(|| alloc::handle_alloc_error(layout));
             let node = node.cast::<Node<M>>();
             node.write(Node { children: [(); 2].map(|()| AtomicPtr::new(ptr::null_mut())), member });
             init(node.add(1).cast());
@@ -130,7 +132,9 @@ impl<M: Member> Trie<M> {
                         Node::free(node, &mut FirstPanic::default());
                         return first;
                     }
-                    Err(link) if link.compare_exchange(ptr::null_mut(), node.as_ptr(), AcqRel, Acquire).is_ok() => {
+                    Err(link)
+                        if link.compare_exchange(ptr::null_mut(), node.as_ptr(), AcqRel, Acquire).is_ok() =>
+                    {
                         return (&node.as_ref().member, node.add(1).cast());
                     }
                     Err(_) => {}

@@ -27,9 +27,19 @@ pub unsafe trait ViewKind<'a>: Copy {
     #[doc(hidden)]
     fn target(&self) -> &Self::Target;
     #[doc(hidden)]
-    unsafe fn find<F: Threading>(&self, scope: &BasicScope<'a, F>, key: &RawKey, row_size: usize) -> Option<Row>;
+    unsafe fn find<F: Threading>(
+        &self,
+        scope: &BasicScope<'a, F>,
+        key: &RawKey,
+        row_size: usize,
+    ) -> Option<Row>;
     #[doc(hidden)]
-    unsafe fn attach<F: Threading>(&self, scope: &BasicScope<'a, F>, request: Request, panic: &mut FirstPanic) -> Row;
+    unsafe fn attach<F: Threading>(
+        &self,
+        scope: &BasicScope<'a, F>,
+        request: Request,
+        panic: &mut FirstPanic,
+    ) -> Row;
     #[doc(hidden)]
     fn rows<'s, F: Threading>(&'s self, scope: &'s BasicScope<'a, F>) -> Vec<AnyRow<'s>>;
     #[doc(hidden)]
@@ -47,7 +57,9 @@ const fn is_sized<T: ?Sized>() -> bool {
 pub(crate) const fn is_zero_sized<T: ?Sized>() -> bool {
     // SAFETY: the pointer is thin. Nothing is read through it, and the compiler takes the size from
     // the type. Miri would object to the dangling reference, so there an empty host is refused later.
-    !cfg!(miri) && is_sized::<T>() && size_of_val::<T>(unsafe { std::mem::transmute_copy::<_, &T>(&[1_usize << 29; 2]) }) == 0
+    !cfg!(miri)
+        && is_sized::<T>()
+        && size_of_val::<T>(unsafe { std::mem::transmute_copy::<_, &T>(&[1_usize << 29; 2]) }) == 0
 }
 
 // SAFETY: the value is borrowed for as long as the scope lasts, and such rows go only with the scope.
@@ -60,7 +72,12 @@ unsafe impl<'a, T: ?Sized> ViewKind<'a> for Borrowed<'a, T> {
     }
 
     #[inline(always)]
-    unsafe fn find<F: Threading>(&self, scope: &BasicScope<'a, F>, key: &RawKey, row_size: usize) -> Option<Row> {
+    unsafe fn find<F: Threading>(
+        &self,
+        scope: &BasicScope<'a, F>,
+        key: &RawKey,
+        row_size: usize,
+    ) -> Option<Row> {
         if is_sized::<T>() {
             let address = std::ptr::from_ref(self.0).addr();
             return scope.rows.find_at(address, ScopeRows::<F>::sized_hosts::<T>(), key, row_size);
@@ -70,7 +87,12 @@ unsafe impl<'a, T: ?Sized> ViewKind<'a> for Borrowed<'a, T> {
     }
 
     #[inline]
-    unsafe fn attach<F: Threading>(&self, scope: &BasicScope<'a, F>, request: Request, _: &mut FirstPanic) -> Row {
+    unsafe fn attach<F: Threading>(
+        &self,
+        scope: &BasicScope<'a, F>,
+        request: Request,
+        _: &mut FirstPanic,
+    ) -> Row {
         let Request { key, schema, is_static } = request;
         // SAFETY: passed on to the caller. An extent is only an address.
         unsafe {
@@ -85,9 +107,13 @@ unsafe impl<'a, T: ?Sized> ViewKind<'a> for Borrowed<'a, T> {
     fn rows<'s, F: Threading>(&'s self, scope: &'s BasicScope<'a, F>) -> Vec<AnyRow<'s>> {
         if is_sized::<T>() {
             // SAFETY: the host is borrowed.
-            return unsafe { scope.rows.rows_at(std::ptr::from_ref(self.0).addr(), ScopeRows::<F>::sized_hosts::<T>()) };
+            return unsafe {
+                scope.rows.rows_at(std::ptr::from_ref(self.0).addr(), ScopeRows::<F>::sized_hosts::<T>())
+            };
         }
-        scope.rows.rows_numbered(scope.rows.number::<Extent<T>>(&Extent::of(self.0), UNKNOWN), Extent::<T>::id())
+        scope
+            .rows
+            .rows_numbered(scope.rows.number::<Extent<T>>(&Extent::of(self.0), UNKNOWN), Extent::<T>::id())
     }
 
     #[inline(always)]
@@ -106,13 +132,24 @@ unsafe impl<'a, P: SharedPointer> ViewKind<'a> for Shared<'_, P> {
     }
 
     #[inline(always)]
-    unsafe fn find<F: Threading>(&self, scope: &BasicScope<'a, F>, key: &RawKey, row_size: usize) -> Option<Row> {
+    unsafe fn find<F: Threading>(
+        &self,
+        scope: &BasicScope<'a, F>,
+        key: &RawKey,
+        row_size: usize,
+    ) -> Option<Row> {
         scope.rows.find_at(address_of(self.0), ScopeRows::<F>::shared_hosts(), key, row_size)
     }
 
-    unsafe fn attach<F: Threading>(&self, scope: &BasicScope<'a, F>, request: Request, panic: &mut FirstPanic) -> Row {
+    unsafe fn attach<F: Threading>(
+        &self,
+        scope: &BasicScope<'a, F>,
+        request: Request,
+        panic: &mut FirstPanic,
+    ) -> Row {
         // SAFETY: passed on to the caller.
-        let (row, newcomer) = unsafe { scope.rows.attach_shared(self.0, request.key, request.schema, request.is_static) };
+        let (row, newcomer) =
+            unsafe { scope.rows.attach_shared(self.0, request.key, request.schema, request.is_static) };
         if let Some(newcomer) = newcomer {
             scope.watch(newcomer, panic);
         }
@@ -172,7 +209,9 @@ unsafe impl<'a, K: ViewKind<'a>, F: Threading> HasProperties for View<'_, 'a, K,
 
 /// A handle's view, with the family by which the handle's type is known.
 #[repr(transparent)]
-pub struct InFamily<'s, 'a, Family: HandleFamily, F: Threading>(View<'s, 'a, ByHandle<Family::Handle<'a>>, F>);
+pub struct InFamily<'s, 'a, Family: HandleFamily, F: Threading>(
+    View<'s, 'a, ByHandle<Family::Handle<'a>>, F>,
+);
 
 impl<'s, 'a, Family: HandleFamily, F: Threading> InFamily<'s, 'a, Family, F> {
     #[inline(always)]
@@ -197,7 +236,9 @@ impl<'s, 'a, Family: HandleFamily, F: Threading> InFamily<'s, 'a, Family, F> {
 }
 
 // SAFETY: such rows go only with the scope, which keeps a handle only if it suits its threads.
-unsafe impl<'a, Family: HandleFamily<Handle<'a>: Shareable<F>>, F: Threading> HasProperties for InFamily<'_, 'a, Family, F> {
+unsafe impl<'a, Family: HandleFamily<Handle<'a>: Shareable<F>>, F: Threading> HasProperties
+    for InFamily<'_, 'a, Family, F>
+{
     in_a_scope!();
 
     #[inline(always)]
@@ -221,7 +262,9 @@ unsafe impl<'a, Family: HandleFamily<Handle<'a>: Shareable<F>>, F: Threading> Ha
 }
 
 // SAFETY: as its family's.
-unsafe impl<H: Eq + Hash + Clone + Shareable<F> + 'static, F: Threading> HasProperties for View<'_, '_, ByHandle<H>, F> {
+unsafe impl<H: Eq + Hash + Clone + Shareable<F> + 'static, F: Threading> HasProperties
+    for View<'_, '_, ByHandle<H>, F>
+{
     in_a_scope!();
 
     #[inline(always)]
@@ -242,6 +285,12 @@ unsafe impl<H: Eq + Hash + Clone + Shareable<F> + 'static, F: Threading> HasProp
 }
 
 // SAFETY: only a `LocalScope` admits `Nonatomic`, and it is neither `Send` nor `Sync`.
-unsafe impl<'a, K: ViewKind<'a, Target: 'static>, F: Threading + Admits<T>, T> AnyHost<T> for View<'_, 'a, K, F> {}
+unsafe impl<'a, K: ViewKind<'a, Target: 'static>, F: Threading + Admits<T>, T> AnyHost<T>
+    for View<'_, 'a, K, F>
+{
+}
 // SAFETY: likewise.
-unsafe impl<H, F: Threading + Admits<T>, T> AnyHost<T> for View<'_, '_, ByHandle<H>, F> where Self: HasProperties {}
+unsafe impl<H, F: Threading + Admits<T>, T> AnyHost<T> for View<'_, '_, ByHandle<H>, F> where
+    Self: HasProperties
+{
+}

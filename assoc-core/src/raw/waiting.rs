@@ -127,7 +127,9 @@ impl Waiter {
         );
         let timeout = may_be_missed.then(|| Instant::now() + NAP);
         // SAFETY: the key is a latch's address. The closures neither panic nor call `parking_lot`.
-        unsafe { parking_lot_core::park(self.wants.latch, announce, || {}, |_, _| {}, DEFAULT_PARK_TOKEN, timeout) };
+        unsafe {
+            parking_lot_core::park(self.wants.latch, announce, || {}, |_, _| {}, DEFAULT_PARK_TOKEN, timeout)
+        };
     }
 
     /// Returns false if one of the latch's holders is this thread, or is waiting for it.

@@ -62,7 +62,8 @@ impl<T> State<T> {
 
     /// Whether any host that was found before `horizon`, or died because of one, has yet to go.
     pub(super) fn has_any_before(&self, horizon: u64) -> bool {
-        let mut numbers = self.running.iter().map(|job| job.number).chain(self.waiting.front().map(|found| found.number));
+        let mut numbers =
+            self.running.iter().map(|job| job.number).chain(self.waiting.front().map(|found| found.number));
         numbers.any(|number| number < horizon)
     }
 
@@ -107,7 +108,12 @@ impl<T> Backlog<T> {
     pub(super) fn new() -> Self {
         let (waiting, running) = Default::default();
         let state = State { waiting, running, next_number: 0, debt: 0, stalled_since: None, sleepers: 0 };
-        Self { state: Mutex::new(state), shrunk: Condvar::new(), load: AtomicUsize::new(0), is_unravelling: false.into() }
+        Self {
+            state: Mutex::new(state),
+            shrunk: Condvar::new(),
+            load: AtomicUsize::new(0),
+            is_unravelling: false.into(),
+        }
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, State<T>> {
@@ -149,7 +155,11 @@ impl<T> Backlog<T> {
     }
 
     /// Sleeps until the backlog is short or a job ends, but no longer than `timeout`.
-    pub(super) fn wait<'b>(&self, mut state: MutexGuard<'b, State<T>>, timeout: Duration) -> MutexGuard<'b, State<T>> {
+    pub(super) fn wait<'b>(
+        &self,
+        mut state: MutexGuard<'b, State<T>>,
+        timeout: Duration,
+    ) -> MutexGuard<'b, State<T>> {
         state.sleepers += 1;
         let (mut state, _) = self.shrunk.wait_timeout(state, timeout).unwrap_or_else(PoisonError::into_inner);
         state.sleepers = state.sleepers.saturating_sub(1);
@@ -196,7 +206,11 @@ impl<'b, T> Job<'b, T> {
         let found = state.waiting.pop_front()?;
         state.abandon_own_job();
         let is_unravelling = self.links_followed >= LONG_CHAIN;
-        state.running.push(Running { thread: this_thread(), number: *self.number.insert(found.number), is_unravelling });
+        state.running.push(Running {
+            thread: this_thread(),
+            number: *self.number.insert(found.number),
+            is_unravelling,
+        });
         state.restart_stall();
         self.backlog.publish(&mut state);
         Some(found)

@@ -18,7 +18,8 @@ pub(crate) fn watch_arc(Newcomer { tether, has_destructors }: Newcomer<Atomic>, 
         return thread::serve_sweepers();
     }
     // Large hosts share a queue, so that each finds the last, whichever thread made it.
-    let queue = if has_destructors || tether.is_large() { ORDERED } else { 1 + raw::shard_of(tether.address()) };
+    let queue =
+        if has_destructors || tether.is_large() { ORDERED } else { 1 + raw::shard_of(tether.address()) };
     let has_added = SWEEP.turn(&ARCS, Driver::Finder, panic).push(queue, tether);
     thread::attend(has_added);
 }

@@ -106,7 +106,12 @@ impl<T: Threading> Sweep<T> {
     }
 
     #[inline]
-    fn turn<'t, K>(&'t self, table: &'t Table<T, K>, driver: Driver, panic: &'t mut FirstPanic) -> Turn<'t, T, K> {
+    fn turn<'t, K>(
+        &'t self,
+        table: &'t Table<T, K>,
+        driver: Driver,
+        panic: &'t mut FirstPanic,
+    ) -> Turn<'t, T, K> {
         Turn { sweep: self, table, driver, panic, released: 0, last_origin: None }
     }
 
@@ -124,11 +129,17 @@ impl<T: Threading> Sweep<T> {
 
     /// Releases every host that is dead, and those that die because of them. Returns how many this
     /// thread released. If there is a `delegate`, it is asked to have another thread run the destructors.
-    pub(crate) fn collect<K: Keep>(&self, table: &Table<T, K>, delegate: Option<fn()>, panic: &mut FirstPanic) -> usize {
+    pub(crate) fn collect<K: Keep>(
+        &self,
+        table: &Table<T, K>,
+        delegate: Option<fn()>,
+        panic: &mut FirstPanic,
+    ) -> usize {
         if is_inside_any() {
             return 0;
         }
-        let mut turn = self.turn(table, if delegate.is_some() { Driver::Finder } else { Driver::Collect }, panic);
+        let mut turn =
+            self.turn(table, if delegate.is_some() { Driver::Finder } else { Driver::Collect }, panic);
         let clock = self.sum(|queue| queue.clock);
         self.seal();
         // A round that finds no death, after all earlier ones have had their effect, is the last.
@@ -154,7 +165,8 @@ impl<T: Threading> Sweep<T> {
     /// Whether hosts have been made since `clock`, or die while no sweep releases any.
     fn is_busy(&self, clock: u64) -> bool {
         let look = || (self.sum(|queue| queue.deaths), self.sum(Queue::count_dead));
-        let differs = |(deaths, dead): (u64, usize)| (0..2).map(|_| look()).any(|now| now.0 == deaths && now.1 != dead);
+        let differs =
+            |(deaths, dead): (u64, usize)| (0..2).map(|_| look()).any(|now| now.0 == deaths && now.1 != dead);
         self.sum(|queue| queue.clock) != clock || differs(look())
     }
 
@@ -207,7 +219,8 @@ impl<T: Threading, K: Keep> Turn<'_, T, K> {
 
     fn run_job(&mut self, mut search: Search) {
         let backlog = &self.sweep.backlog;
-        let (mut job, mut horizon, mut links) = (Job::new(backlog), backlog.horizon(), Vec::<Tether<T>>::new());
+        let (mut job, mut horizon, mut links) =
+            (Job::new(backlog), backlog.horizon(), Vec::<Tether<T>>::new());
         while !self.must_stop() {
             if let Some(found) = job.next(horizon, links.drain(..).filter_map(|link| link.into_dead().ok())) {
                 self.released += usize::from(self.table.release(found.dead, &mut links, self.panic));
@@ -218,7 +231,9 @@ impl<T: Threading, K: Keep> Turn<'_, T, K> {
                 break;
             }
             let is_tired = self.driver == Driver::Writer && job.links_followed >= WRITERS_LINKS;
-            let has_found = self.reap(ORDERED, Some(job.number.unwrap_or(0)), |queue, mut reap| match search.step(queue) {
+            let has_found = self.reap(ORDERED, Some(job.number.unwrap_or(0)), |queue, mut reap| match search
+                .step(queue)
+            {
                 Some(position) if is_tired => queue.check_again(position, 0),
                 Some(position) => _ = queue.check(position, &mut reap),
                 None => {}

@@ -109,7 +109,11 @@ impl<T: Threading> Queue<T> {
     }
 
     /// Checks one segment, and says whether it had any dead.
-    pub(super) fn check(&mut self, position: Position, reap: &mut impl FnMut(Dead<T>, Option<Position>)) -> bool {
+    pub(super) fn check(
+        &mut self,
+        position: Position,
+        reap: &mut impl FnMut(Dead<T>, Option<Position>),
+    ) -> bool {
         let mut older = self.segments.range_mut(..=position).rev();
         let Some((_, Segment { hosts, .. })) = older.next().filter(|&(&found, _)| found == position) else {
             return false;
@@ -121,7 +125,9 @@ impl<T: Threading> Queue<T> {
         self.deaths += deaths as u64;
         match older.next() {
             // Only those of about one age merge, or the younger would wait as long as the older.
-            Some((&at, older)) if older.hosts.len() + hosts.len() <= SEGMENT && position - at <= self.clock - position => {
+            Some((&at, older))
+                if older.hosts.len() + hosts.len() <= SEGMENT && position - at <= self.clock - position =>
+            {
                 older.hosts.append(hosts);
             }
             _ if hosts.len() < hosts.capacity() / 2 => hosts.shrink_to_fit(),
@@ -141,7 +147,8 @@ impl<T: Threading> Queue<T> {
     /// Gives back the memory that segments have left.
     pub(super) fn tidy(&mut self) {
         if self.schedule.capacity() > 4 * self.segments.len() {
-            self.schedule = self.segments.iter().map(|(&position, segment)| Reverse((segment.due, position))).collect();
+            self.schedule =
+                self.segments.iter().map(|(&position, segment)| Reverse((segment.due, position))).collect();
         }
     }
 }

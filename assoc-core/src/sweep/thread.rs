@@ -33,7 +33,8 @@ pub(super) struct Threads {
     periods: Vec<Duration>,
 }
 
-static THREADS: Mutex<Threads> = Mutex::new(Threads { running: 0, asleep: 0, is_woken: false, periods: Vec::new() });
+static THREADS: Mutex<Threads> =
+    Mutex::new(Threads { running: 0, asleep: 0, is_woken: false, periods: Vec::new() });
 static WOKEN: Condvar = Condvar::new();
 static IS_REFUSED: AtomicBool = AtomicBool::new(cfg!(any(miri, assoc_loom, target_family = "wasm")));
 static HAS_SWEEPERS: AtomicBool = AtomicBool::new(false);
@@ -203,7 +204,9 @@ fn sleep(pause: Duration, period: Duration) -> bool {
     if SWEEP.backlog.load() == 0 || SWEEP.is_forking.load(Relaxed) {
         threads.asleep += 1;
         let timeout = pause.min(period.max(SHORTEST_PAUSE));
-        (threads, _) = WOKEN.wait_timeout_while(threads, timeout, |threads| !threads.is_woken).unwrap_or_else(PoisonError::into_inner);
+        (threads, _) = WOKEN
+            .wait_timeout_while(threads, timeout, |threads| !threads.is_woken)
+            .unwrap_or_else(PoisonError::into_inner);
         threads.asleep -= 1;
         threads.is_woken = false;
     }

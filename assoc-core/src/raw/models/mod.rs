@@ -4,8 +4,6 @@
 //! last write, which is how a missing acquire or release shows.
 
 mod cells;
-mod trie;
-mod view;
 
 use loom::cell::UnsafeCell;
 use loom::sync::Arc;
