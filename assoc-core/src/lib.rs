@@ -62,11 +62,11 @@ pub use functions::{copy_all, describe, make_mut, remove_all};
 pub use host::{Host, LocalHost, NotAPointerToAnObject, SharedHost, WriteBeforeThePointer};
 pub use key::Key;
 pub use object::{LocalObject, Object};
-pub use raw::{AnyHost, HasProperties, MakeMut, SharedPointer, ViewKind};
+pub use raw::{AnyHost, HasProperties, MakeMut, SharedPointer, View, ViewKind};
 pub use scope::{BasicScope, LocalScope, Scope};
 pub use stats::{Stats, stats};
 pub use sweep::{Sweeper, collect, sweep_inline};
-pub use view::{Borrowed, ByHandle, Shared, View};
+pub use view::{Borrowed, ByHandle, Shared};
 
 /// What the macro's output calls. It is safe to call, but may change in any release.
 #[doc(hidden)]

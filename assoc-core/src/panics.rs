@@ -1,12 +1,13 @@
 //! Running several destructors, even if some of them panic.
 
 use std::any::Any;
+use std::mem::ManuallyDrop;
 use std::panic::{self, AssertUnwindSafe};
 use std::thread;
 
 /// The first panic among several destructors. It resumes when this is dropped.
 #[derive(Debug, Default)]
-pub struct FirstPanic(Option<Box<dyn Any + Send>>);
+pub struct FirstPanic(ManuallyDrop<Option<Box<dyn Any + Send>>>);
 
 impl FirstPanic {
     #[inline]
@@ -18,8 +19,8 @@ impl FirstPanic {
 
     #[cold]
     fn keep(&mut self, payload: Box<dyn Any + Send>) {
-        match self.0 {
-            None => self.0 = Some(payload),
+        match *self.0 {
+            None => *self.0 = Some(payload),
             Some(_) => discard(payload),
         }
     }
@@ -33,12 +34,14 @@ impl FirstPanic {
 }
 
 impl Drop for FirstPanic {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        match self.0.take() {
-            None => {}
-            Some(payload) if thread::panicking() => discard(payload),
-            Some(payload) => panic::resume_unwind(payload),
+        #[cold]
+        fn resume(payload: Box<dyn Any + Send>) {
+            if thread::panicking() { discard(payload) } else { panic::resume_unwind(payload) }
+        }
+        if let Some(payload) = self.0.take() {
+            resume(payload);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::{fmt, mem};
 
 use crate::panics::FirstPanic;
 use crate::policy::{Admits, Atomic, Nonatomic, Sendable, Shareable, Threading};
-use crate::raw::{HasLifetimes, Newcomer, ScopeRows, is_zero_sized};
+use crate::raw::{HasLifetimes, ScopeRows, Tether, is_zero_sized};
 use crate::sweep::{Kind, Sweep};
 use crate::{Borrowed, ByHandle, Shared, SharedPointer, View};
 
@@ -110,7 +110,7 @@ impl<'a, F: Threading> BasicScope<'a, F> {
                 "a zero-sized value has no address of its own: put it in an `Arc` or `Rc`, and use `of_shared`"
             );
         }
-        View { scope: self, kind: Borrowed(host) }
+        View::new(self, Borrowed(host))
     }
 
     /// Views an `Arc` or, in a [`LocalScope`], an `Rc`. It may die before the scope does, and its
@@ -132,7 +132,7 @@ impl<'a, F: Threading> BasicScope<'a, F> {
     where
         F: Admits<P::Threading>,
     {
-        View { scope: self, kind: Shared(host) }
+        View::new(self, Shared(host))
     }
 
     /// Views a handle, such as a node's id, which is identified by `Eq` and `Hash`. The scope keeps
@@ -159,17 +159,13 @@ impl<'a, F: Threading> BasicScope<'a, F> {
         &self,
         handle: H,
     ) -> View<'_, 'a, ByHandle<H>, F> {
-        View { scope: self, kind: ByHandle::new(handle) }
+        View::new(self, ByHandle(handle))
     }
 
     /// Takes on a new shared host, and lets it pay for some sweeping.
-    pub(crate) fn watch(&self, newcomer: Newcomer<F>, panic: &mut FirstPanic) {
+    pub(crate) fn watch(&self, host: Tether<F>, panic: &mut FirstPanic) {
         if let Some(table) = self.rows.table() {
-            self.sweep.get_or_init(|| Box::new(Sweep::new(Kind::Scope))).watch_inline(
-                table,
-                newcomer.tether,
-                panic,
-            );
+            self.sweep.get_or_init(|| Box::new(Sweep::new(Kind::Scope))).watch_inline(table, host, panic);
         }
     }
 

@@ -10,9 +10,10 @@ pub(crate) use loom::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, AtomicUsize
 #[cfg(not(target_has_atomic = "64"))]
 pub(crate) use portable_atomic::AtomicU64;
 
-/// For a few instructions' work that runs no user code.
+/// For brief work that runs no user code. It unlocks with a plain store; a lock that can sleep needs a
+/// second locked instruction, and a short-lived host takes three of these.
 #[cfg(not(assoc_loom))]
-pub(crate) type BriefMutex<T> = parking_lot::Mutex<T>;
+pub(crate) type BriefMutex<T> = spin::mutex::SpinMutex<T, spin::relax::Yield>;
 
 #[cfg(assoc_loom)]
 pub(crate) struct BriefMutex<T>(loom::sync::Mutex<T>);

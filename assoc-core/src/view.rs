@@ -4,10 +4,9 @@ use std::fmt;
 use std::ops::Deref;
 
 use crate::policy::Threading;
-use crate::sync::AtomicU64;
-use crate::{BasicScope, ViewKind};
+use crate::{View, ViewKind};
 
-/// Marks a [`View`] made by [`of`](BasicScope::of).
+/// Marks a [`View`] made by [`of`](crate::BasicScope::of).
 ///
 /// ```
 /// use assoc_core::{Borrowed, Scope, View};
@@ -19,7 +18,7 @@ use crate::{BasicScope, ViewKind};
 #[derive(Debug)]
 pub struct Borrowed<'a, T: ?Sized>(pub(crate) &'a T);
 
-/// Marks a [`View`] made by [`of_shared`](BasicScope::of_shared).
+/// Marks a [`View`] made by [`of_shared`](crate::BasicScope::of_shared).
 ///
 /// ```
 /// use assoc_core::{Scope, Shared, View};
@@ -32,7 +31,7 @@ pub struct Borrowed<'a, T: ?Sized>(pub(crate) &'a T);
 #[derive(Debug)]
 pub struct Shared<'s, P>(pub(crate) &'s P);
 
-/// Marks a [`View`] made by [`of_handle`](BasicScope::of_handle).
+/// Marks a [`View`] made by [`of_handle`](crate::BasicScope::of_handle).
 ///
 /// ```
 /// use assoc_core::{ByHandle, Scope, View};
@@ -41,25 +40,8 @@ pub struct Shared<'s, P>(pub(crate) &'s P);
 /// let view: View<'_, '_, ByHandle<u32>, _> = scope.of_handle(7);
 /// assert_eq!(*view, 7);
 /// ```
-#[derive(Debug)]
-pub struct ByHandle<H> {
-    pub(crate) handle: H,
-    /// What the scope numbered it, once that is known, so that a view hashes its handle once.
-    pub(crate) number: AtomicU64,
-}
-
-impl<H> ByHandle<H> {
-    #[inline(always)]
-    pub(crate) fn new(handle: H) -> Self {
-        Self { handle, number: AtomicU64::new(0) }
-    }
-}
-
-impl<H: Clone> Clone for ByHandle<H> {
-    fn clone(&self) -> Self {
-        Self::new(self.handle.clone())
-    }
-}
+#[derive(Clone, Debug)]
+pub struct ByHandle<H>(pub(crate) H);
 
 macro_rules! copy_kinds {
     ($($kind:ident<T $(: ?$sized:ident)?>),*) => {$(
@@ -75,46 +57,6 @@ macro_rules! copy_kinds {
 
 copy_kinds!(Borrowed<T: ?Sized>, Shared<T>);
 
-/// A host in a scope: what `scoped` categories are implemented for. It dereferences to the host's value.
-///
-/// To take one as an argument, name the category rather than this type: `&impl Tree<'a>`.
-///
-/// ```
-/// use assoc_core::{LocalScope, category};
-///
-/// #[category(String, scoped)]
-/// trait Layout {
-///     #[property(assign)]
-///     fn x(&self) -> usize;
-///     #[property(assign)]
-///     fn width(&self) -> usize;
-/// }
-///
-/// let label = "OK".to_owned();
-/// let pass = LocalScope::new();
-/// let view = pass.of(&label);
-/// view.set_x(10);
-/// view.set_width(8 * view.len());
-/// assert_eq!(view.x() + view.width(), 26);
-/// ```
-pub struct View<'s, 'a, K, F: Threading> {
-    pub(crate) scope: &'s BasicScope<'a, F>,
-    pub(crate) kind: K,
-}
-
-impl<'s, 'a, K, F: Threading> View<'s, 'a, K, F> {
-    /// The scope that made this view, through which a body reaches other hosts.
-    ///
-    /// ```
-    /// let pass = assoc_core::Scope::new();
-    /// assert_eq!(*pass.of(&1).scope().of(&2), 2);
-    /// ```
-    #[inline(always)]
-    pub fn scope(&self) -> &'s BasicScope<'a, F> {
-        self.scope
-    }
-}
-
 impl<H, F: Threading> View<'_, '_, ByHandle<H>, F> {
     /// The handle.
     ///
@@ -123,7 +65,7 @@ impl<H, F: Threading> View<'_, '_, ByHandle<H>, F> {
     /// ```
     #[inline(always)]
     pub fn get(&self) -> &H {
-        &self.kind.handle
+        &self.kind().0
     }
 }
 
@@ -137,7 +79,7 @@ impl<'a, T: ?Sized, F: Threading> View<'_, 'a, Borrowed<'a, T>, F> {
     /// ```
     #[inline(always)]
     pub fn get(&self) -> &'a T {
-        self.kind.0
+        self.kind().0
     }
 }
 
@@ -150,7 +92,7 @@ impl<'s, P: Deref, F: Threading> View<'s, '_, Shared<'s, P>, F> {
     /// ```
     #[inline(always)]
     pub fn get(&self) -> &'s P::Target {
-        self.kind.0
+        self.kind().0
     }
 }
 
@@ -167,7 +109,7 @@ impl<'a, K: ViewKind<'a>, F: Threading> Get<'a> for View<'_, 'a, K, F> {
 
     #[inline(always)]
     fn get(&self) -> &K::Target {
-        self.kind.target()
+        self.kind().target()
     }
 }
 
@@ -176,7 +118,7 @@ impl<'a, K: ViewKind<'a>, F: Threading> Deref for View<'_, 'a, K, F> {
 
     #[inline(always)]
     fn deref(&self) -> &K::Target {
-        self.kind.target()
+        self.kind().target()
     }
 }
 
@@ -191,7 +133,7 @@ impl<H, F: Threading> Deref for View<'_, '_, ByHandle<H>, F> {
 
 impl<K: Clone, F: Threading> Clone for View<'_, '_, K, F> {
     fn clone(&self) -> Self {
-        Self { scope: self.scope, kind: self.kind.clone() }
+        Self::new(self.scope(), self.kind().clone())
     }
 }
 

@@ -88,7 +88,7 @@ impl<'c> AnyRow<'c> {
     /// The row is not atomic, and nobody uses it again.
     #[inline]
     pub(super) unsafe fn release(self, panic: &mut FirstPanic) {
-        for cell in self.cells().filter(|cell| cell.column.needs_release) {
+        for cell in self.cells().filter(|cell| cell.needs_release()) {
             // SAFETY: passed on to the caller.
             panic.catch(|| unsafe { (cell.column.release)(cell) });
         }
@@ -99,6 +99,13 @@ impl<'c> AnyCell<'c> {
     #[inline]
     pub(super) fn name(self) -> Name {
         Name(self.key, &self.column.name)
+    }
+
+    /// Whether it has, or may have, a value that needs releasing.
+    #[inline(always)]
+    pub(super) fn needs_release(self) -> bool {
+        // SAFETY: every cell begins with a latch, whatever it stores.
+        self.column.needs_release && !unsafe { Cell::<()>::new(self.head) }.latch().peek().is_vacant()
     }
 
     #[inline]

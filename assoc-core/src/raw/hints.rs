@@ -35,7 +35,11 @@ impl<T> Search<T> {
     }
 }
 
-pub(super) struct Hints(Box<[AtomicU32]>);
+pub(super) struct Hints {
+    places: Box<[AtomicU32]>,
+    mask: usize,
+    window: usize,
+}
 
 /// For each place, how many hosts have passed it. Whoever has this is the hints' only writer.
 #[derive(Default)]
@@ -43,49 +47,53 @@ pub(super) struct Passes(Box<[u8]>);
 
 #[inline(always)]
 fn tag(hash: u64) -> u32 {
-    (hash >> 57) as u32 & TAG | 2
+    (hash >> 57) as u32 | 2
 }
 
 impl Hints {
-    /// Has room for this many rows, or more.
-    pub(super) fn new(rows: usize) -> (Self, Passes) {
+    /// Has room for this many rows, or more. A hint may be up to `window` places from its home.
+    pub(super) fn new(rows: usize, window: usize) -> (Self, Passes) {
         let len = (2 * rows).next_power_of_two();
-        (Self((0..len).map(|_| AtomicU32::new(0)).collect()), Passes(vec![0; len].into()))
+        let places = (0..len).map(|_| AtomicU32::new(0)).collect();
+        (Self { places, mask: len - 1, window: window.clamp(1, len) }, Passes(vec![0; len].into()))
     }
 
     #[inline]
     pub(super) fn capacity(&self) -> usize {
-        self.0.len() / 2
+        self.places.len() / 2
     }
 
     #[inline(always)]
-    fn place(&self, hash: u64, step: usize) -> (usize, &AtomicU32) {
-        let place = (hash as usize).wrapping_add(step) & (self.0.len() - 1);
-        // SAFETY: the length is a power of two, so the mask keeps the place below it.
-        (place, unsafe { self.0.get_unchecked(place) })
+    fn place(&self, place: usize) -> &AtomicU32 {
+        // SAFETY: the mask is less than the length.
+        unsafe { self.places.get_unchecked(place & self.mask) }
+    }
+
+    /// Offers `check` the row at the hash's home, if that might be its own.
+    ///
+    /// Out of the cache, a lookup's time follows its number of instructions, since that decides how
+    /// many lookups the processor can overlap. So callers inline only this, and `search` elsewhere.
+    #[inline(always)]
+    pub(super) fn guess<T>(&self, hash: u64, check: impl FnOnce(usize) -> Option<T>) -> Search<T> {
+        self.look(hash, 0, check)
     }
 
     #[inline(always)]
     fn look<T>(&self, hash: u64, step: usize, check: impl FnOnce(usize) -> Option<T>) -> Search<T> {
-        let hint = self.place(hash, step).1.load(Acquire);
-        if hint & TAG == tag(hash) {
-            if let Some(found) = check((hint >> ROW_SHIFT) as usize) {
-                return Search::Found(found);
-            }
+        let hint = self.place((hash as usize).wrapping_add(step)).load(Acquire);
+        if (hint ^ tag(hash)) & TAG != 0 {
             rarely();
+        } else if let Some(found) = check((hint >> ROW_SHIFT) as usize) {
+            return Search::Found(found);
         }
+        rarely();
         if hint & PASSED == 0 { Search::Absent } else { Search::Unknown }
     }
 
-    /// Offers `check` each row that might be this hash's, among `window` places.
+    /// Offers `check` each row that might be this hash's.
     #[inline(always)]
-    pub(super) fn search<T>(
-        &self,
-        hash: u64,
-        window: usize,
-        mut check: impl FnMut(usize) -> Option<T>,
-    ) -> Search<T> {
-        for step in 0..window.min(self.0.len()) {
+    pub(super) fn search<T>(&self, hash: u64, mut check: impl FnMut(usize) -> Option<T>) -> Search<T> {
+        for step in 0..self.window {
             match self.look(hash, step, &mut check) {
                 Search::Unknown => {}
                 known => return known,
@@ -96,31 +104,30 @@ impl Hints {
 
     /// With no `row`, the host gets no hint.
     #[inline]
-    pub(super) fn insert(&self, passes: &mut Passes, hash: u64, row: Option<usize>, window: usize) {
-        for step in 0..window.min(self.0.len()) {
-            let (place, hint) = self.place(hash, step);
-            let old = hint.load(Relaxed);
+    pub(super) fn insert(&self, passes: &mut Passes, hash: u64, row: Option<usize>) {
+        for place in (0..self.window).map(|step| (hash as usize).wrapping_add(step)) {
+            let old = self.place(place).load(Relaxed);
             if let (0, Some(row)) = (old & TAG, row) {
-                return hint.store(old | tag(hash) | (row as u32) << ROW_SHIFT, Release);
+                return self.place(place).store(old | tag(hash) & TAG | (row as u32) << ROW_SHIFT, Release);
             }
-            passes.0[place] = passes.0[place].saturating_add(1);
-            hint.store(old | PASSED, Release);
+            let count = &mut passes.0[place & self.mask];
+            *count = count.saturating_add(1);
+            self.place(place).store(old | PASSED, Release);
         }
     }
 
     #[inline]
-    pub(super) fn remove(&self, passes: &mut Passes, hash: u64, row: usize, window: usize) {
-        for step in 0..window.min(self.0.len()) {
-            let (place, hint) = self.place(hash, step);
-            let old = hint.load(Relaxed);
-            if old & !PASSED == tag(hash) | (row as u32) << ROW_SHIFT {
-                return hint.store(old & PASSED, Release);
+    pub(super) fn remove(&self, passes: &mut Passes, hash: u64, row: usize) {
+        for place in (0..self.window).map(|step| (hash as usize).wrapping_add(step)) {
+            let old = self.place(place).load(Relaxed);
+            if old & !PASSED == tag(hash) & TAG | (row as u32) << ROW_SHIFT {
+                return self.place(place).store(old & PASSED, Release);
             }
             // A count that has saturated is no longer known, so its place stays marked.
-            let count = &mut passes.0[place];
+            let count = &mut passes.0[place & self.mask];
             *count -= u8::from(*count != u8::MAX);
             if *count == 0 {
-                hint.store(old & !PASSED, Release);
+                self.place(place).store(old & !PASSED, Release);
             }
         }
     }

@@ -15,6 +15,7 @@ use super::lock::Lock;
 use super::rows::{Cells, UNBOUNDED};
 use super::schema::{Row, Schema};
 use super::versions::Versions;
+use crate::hint::out_of_line;
 use crate::panics::FirstPanic;
 use crate::sync::AtomicPtr;
 
@@ -51,8 +52,9 @@ impl<H: Eq + Hash + Clone> Interner<H> {
 
     #[inline(always)]
     fn search(&self, hash: u64, handle: &H) -> Option<usize> {
-        let check = |number| (self.handles.get(number)? == handle).then_some(number);
-        self.hints.get()?.search(hash, UNBOUNDED, check).or_else(|| None)
+        let check = move |number| (self.handles.get(number)? == handle).then_some(number);
+        let hints = self.hints.get()?;
+        hints.guess(hash, check).or_else(|| out_of_line(move || hints.search(hash, check).or_else(|| None)))
     }
 
     #[inline]
@@ -91,14 +93,14 @@ impl<H: Eq + Hash + Clone> Interner<H> {
             _ => self.grow(passes, hashes),
         };
         let mut now = 0;
-        hints.search(hash, UNBOUNDED, |number| {
+        hints.search(hash, |number| {
             now += usize::from(hashes[number] == hash);
             None::<()>
         });
         let handle = handle.take_if(|_| now == rivals).ok_or(now)?;
         hashes.push(hash);
         let number = self.handles.push(handle);
-        hints.insert(passes, hash, Some(number), UNBOUNDED);
+        hints.insert(passes, hash, Some(number));
         Ok(number)
     }
 
@@ -109,9 +111,9 @@ impl<H: Eq + Hash + Clone> Interner<H> {
             "a scope takes at most {MAX_ROWS} handles or unsized hosts of one type"
         );
         let hints;
-        (hints, *passes) = Hints::new((4 * hashes.len()).clamp(32, MAX_ROWS));
+        (hints, *passes) = Hints::new((4 * hashes.len()).clamp(32, MAX_ROWS), UNBOUNDED);
         for (number, &hash) in hashes.iter().enumerate() {
-            hints.insert(passes, hash, Some(number), UNBOUNDED);
+            hints.insert(passes, hash, Some(number));
         }
         self.hints.publish(hints);
         self.hints.get().expect("just published")
@@ -157,7 +159,7 @@ impl NumberedRows {
     #[inline(always)]
     pub(super) fn find(&self, number: usize, row_size: usize) -> Option<Row> {
         let cells = NonNull::new(self.chunks.get()?.get(number / CHUNK)?.load(Acquire))?;
-        Some(Row::in_blocks(cells, number % CHUNK, row_size))
+        Some(Row::in_blocks(cells, number % CHUNK, row_size, CHUNK))
     }
 
     #[cold]
@@ -175,9 +177,10 @@ impl NumberedRows {
         }
         let cells = Cells::new(self.schema, CHUNK);
         // SAFETY: the cells are new.
-        (0..CHUNK).for_each(|slot| unsafe { self.schema.init(Row::in_blocks(cells.0, slot, row_size)) });
+        (0..CHUNK)
+            .for_each(|slot| unsafe { self.schema.init(Row::in_blocks(cells.0, slot, row_size, CHUNK)) });
         self.chunks.get().expect("published above")[at].store(cells.0.as_ptr(), Release);
-        let row = Row::in_blocks(cells.0, number % CHUNK, row_size);
+        let row = Row::in_blocks(cells.0, number % CHUNK, row_size, CHUNK);
         owned.push(cells);
         row
     }
@@ -188,7 +191,7 @@ impl Drop for NumberedRows {
         let (mut panic, needs_release) =
             (FirstPanic::default(), self.schema.columns().any(|(column, _)| column.needs_release));
         for cells in self.owned.get_mut().iter().filter(|_| needs_release) {
-            for row in (0..CHUNK).map(|slot| Row::in_blocks(cells.0, slot, self.schema.row_size)) {
+            for row in (0..CHUNK).map(|slot| Row::in_blocks(cells.0, slot, self.schema.row_size, CHUNK)) {
                 // SAFETY: nothing borrows the rows, and their scope may drop their values here.
                 unsafe { AnyRow::new(self.key, self.schema, row, false).release(&mut panic) };
             }

@@ -19,17 +19,38 @@ use super::column::AnyRow;
 use super::hints::{Hints, MAX_ROWS, Passes, Search};
 use super::key::RawKey;
 use super::lock::Lock;
-use super::schema::{BLOCK, Row, Schema};
+use super::schema::{Row, Schema};
 use super::trie::spread;
 use super::versions::Versions;
+use crate::hint::rarely;
 use crate::panics::FirstPanic;
 use crate::sync::{AtomicPtr, AtomicUsize, array_of, const_fn};
 
 const CHUNK: usize = 64;
 pub(crate) const SHARDS: usize = 16;
-/// How many places a hint may be from its home, when there is a table to ask about the rest.
-pub(super) const WINDOW: usize = 8;
 pub(super) const UNBOUNDED: usize = usize::MAX;
+
+/// What differs between the global table's rows and a scope's.
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    /// How many places a hint may be from its home.
+    window: usize,
+    /// The rows in a block, and so in the first chunk.
+    width: usize,
+}
+
+/// There is a table to ask about hosts that have no hint.
+pub(super) const GLOBAL: Plan = Plan { window: 8, width: CHUNK };
+/// A scope should be cheap to make, and its hosts need no table.
+pub(super) const SCOPED: Plan = Plan { window: UNBOUNDED, width: 8 };
+
+impl Plan {
+    /// A bit for each row that a chunk has. Small ones use only some of their row numbers.
+    #[inline]
+    fn rows_of(self, chunk: usize) -> u64 {
+        u64::MAX >> (CHUNK - (self.width << chunk.min(3)).min(CHUNK))
+    }
+}
 
 static HINTS_ARE_DISABLED: AtomicBool = AtomicBool::new(false);
 
@@ -93,12 +114,6 @@ struct Chunk {
     free: u64,
 }
 
-/// The first chunks are small, and use only some of their row numbers.
-#[inline]
-fn all_rows_of(chunk: usize) -> u64 {
-    u64::MAX >> (CHUNK - (BLOCK << chunk.min(3)))
-}
-
 #[derive(Default)]
 struct Shard {
     passes: Passes,
@@ -117,7 +132,7 @@ pub(super) struct Contents {
     /// A bit for each column whose values may run user code when dropped.
     pub(super) runs_user_code: u8,
     pub(super) needs_release: bool,
-    window: usize,
+    plan: Plan,
     is_local: bool,
 }
 
@@ -161,14 +176,18 @@ impl RowRef {
         self.rows().contents.get().expect("the first row sets them")
     }
 
+    /// Its chunk's cells, and its slot.
     #[inline(always)]
-    pub(super) fn row(self, row_size: usize) -> Row {
+    fn cells(self) -> (NonNull<u8>, usize) {
         let (ids, slot) = self.parts();
-        Row::in_blocks(
-            NonNull::new(ids.cells.load(Relaxed)).expect("a chunk in use has cells"),
-            slot,
-            row_size,
-        )
+        // SAFETY: a chunk that has a row in use has cells.
+        (unsafe { NonNull::new_unchecked(ids.cells.load(Relaxed)) }, slot)
+    }
+
+    #[inline(always)]
+    pub(super) fn row(self) -> Row {
+        let ((cells, slot), contents) = (self.cells(), self.contents());
+        Row::in_blocks(cells, slot, contents.schema.row_size, contents.plan.width)
     }
 
     /// # Safety
@@ -178,7 +197,7 @@ impl RowRef {
     pub(super) unsafe fn erased<'c>(self, is_atomic: bool) -> AnyRow<'c> {
         let &Contents { key, schema, .. } = self.contents();
         // SAFETY: passed on to the caller.
-        unsafe { AnyRow::new(key, schema, self.row(schema.row_size), is_atomic) }
+        unsafe { AnyRow::new(key, schema, self.row(), is_atomic) }
     }
 
     /// Makes the row impossible to find. If `and_free`, another host may then have it.
@@ -193,10 +212,10 @@ impl RowRef {
             let id = ids.ids[slot].load(Relaxed);
             if let (1.., Some(index)) = (id, rows.indexes[ids.shard].get()) {
                 ids.ids[slot].store(0, Relaxed);
-                index.hints.remove(&mut shard.passes, spread(id), ids.number * CHUNK + slot, contents.window);
+                index.hints.remove(&mut shard.passes, spread(id), ids.number * CHUNK + slot);
             }
             if and_free {
-                shard.free(ids.number, slot);
+                shard.free(ids.number, slot, contents.plan);
             }
         });
     }
@@ -212,6 +231,18 @@ impl Index {
             (ids.as_ref().ids[row % CHUNK].load(Acquire) == id).then_some((ids, cells))
         }
     }
+
+    #[inline(always)]
+    fn cells(&self, row: usize, id: usize) -> Option<(NonNull<u8>, usize)> {
+        // SAFETY: the id matched, so the chunk has cells, and every index has been told of them.
+        Some((unsafe { NonNull::new_unchecked(self.check(row, id)?.1.load(Relaxed)) }, row))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn search(&self, id: usize, ask: impl FnOnce(usize) -> Option<RowRef>) -> Option<(NonNull<u8>, usize)> {
+        self.hints.search(spread(id), |row| self.cells(row, id)).or_else(|| ask(id).map(RowRef::cells))
+    }
 }
 
 impl Rows {
@@ -222,21 +253,28 @@ impl Rows {
         }
     }
 
-    /// Tries the first few hints. The caller borrows the host, and the rows have this `row_size`.
+    /// The caller borrows the host, and passes the rows' own size and plan. `ask` answers where hints cannot.
     #[inline(always)]
-    pub(super) fn guess(&self, id: usize, window: usize, row_size: usize) -> Search<Row> {
-        let Some(index) = self.indexes[shard_of(id)].get() else { return Search::Absent };
-        let check = |row| {
-            // SAFETY: the id matched, so the chunk has cells, and every index has been told of them.
-            let cells = unsafe { NonNull::new_unchecked(index.check(row, id)?.1.load(Relaxed)) };
-            Some(Row::in_blocks(cells, row % CHUNK, row_size))
+    pub(super) fn find(
+        &self,
+        id: usize,
+        row_size: usize,
+        plan: Plan,
+        ask: impl FnOnce(usize) -> Option<RowRef>,
+    ) -> Option<Row> {
+        let Some(index) = self.indexes[shard_of(id)].get() else {
+            rarely();
+            return None;
         };
-        index.hints.search(spread(id), window, check)
+        let (cells, row) =
+            index.hints.guess(spread(id), |row| index.cells(row, id)).or_else(|| index.search(id, ask))?;
+        Some(Row::in_blocks(cells, row % CHUNK, row_size, plan.width))
     }
 
-    pub(super) fn search(&self, id: usize, window: usize) -> Search<RowRef> {
+    #[inline]
+    fn search(&self, id: usize) -> Search<RowRef> {
         let Some(index) = self.indexes[shard_of(id)].get() else { return Search::Absent };
-        index.hints.search(spread(id), window, |row| Some(RowRef::new(index.check(row, id)?.0, row % CHUNK)))
+        index.hints.search(spread(id), |row| Some(RowRef::new(index.check(row, id)?.0, row % CHUNK)))
     }
 
     /// Fixes what the rows are, if this is the first call.
@@ -249,7 +287,7 @@ impl Rows {
         &self,
         key: &'static RawKey,
         schema: &'static Schema,
-        window: usize,
+        plan: Plan,
         is_local: bool,
     ) -> Prepared<'_> {
         let new = || {
@@ -257,7 +295,7 @@ impl Rows {
             let runs_user_code =
                 (0..).zip(columns()).map(|(at, column)| u8::from(!(column.is_plain)()) << at).sum();
             let needs_release = columns().any(|column| column.needs_release);
-            Contents { key, schema, runs_user_code, needs_release, window, is_local }
+            Contents { key, schema, runs_user_code, needs_release, plan, is_local }
         };
         Prepared(self, self.contents.get_or_init(new))
     }
@@ -280,7 +318,7 @@ impl Prepared<'_> {
         let (&Self(rows, contents), at) = (self, shard_of(id));
         rows.write(at, contents, |shard| {
             // With a bounded window, the table has been asked.
-            if let (UNBOUNDED, Search::Found(first)) = (contents.window, self.search_if_unbounded(id)) {
+            if let Some(Search::Found(first)) = (contents.plan.window == UNBOUNDED).then(|| rows.search(id)) {
                 return (first, false);
             }
             let number = match shard.vacant.last() {
@@ -300,22 +338,17 @@ impl Prepared<'_> {
             }
             shard.len += 1;
             // SAFETY: the row was free, and nobody can find it yet.
-            unsafe { contents.schema.init(row.row(contents.schema.row_size)) };
+            unsafe { contents.schema.init(row.row()) };
             row.parts().0.ids[slot].store(id, Release);
             self.hint(&index.hints, &mut shard.passes, id, number * CHUNK + slot);
             (row, true)
         })
     }
 
-    #[inline]
-    fn search_if_unbounded(&self, id: usize) -> Search<RowRef> {
-        if self.1.window == UNBOUNDED { self.0.search(id, UNBOUNDED) } else { Search::Absent }
-    }
-
     #[inline(always)]
     fn hint(&self, hints: &Hints, passes: &mut Passes, id: usize, row: usize) {
-        let is_hinted = self.1.window == UNBOUNDED || !HINTS_ARE_DISABLED.load(Relaxed);
-        hints.insert(passes, spread(id), is_hinted.then_some(row), self.1.window);
+        let is_hinted = self.1.plan.window == UNBOUNDED || !HINTS_ARE_DISABLED.load(Relaxed);
+        hints.insert(passes, spread(id), is_hinted.then_some(row));
     }
 
     /// Makes the last vacant chunk one that has cells.
@@ -330,13 +363,15 @@ impl Prepared<'_> {
             );
             let (ids, cells) = (array_of![AtomicUsize::new(0); CHUNK], AtomicPtr::new(ptr::null_mut()));
             let ids = Box::leak(Box::new(Ids { ids, cells, rows: self.0, shard: at, number })).into();
-            shard.chunks.push(Chunk { ids, cells: None, free: all_rows_of(number) });
+            shard.chunks.push(Chunk { ids, cells: None, free: self.1.plan.rows_of(number) });
             shard.vacant.push(number);
         }
         let number = shard.vacant[shard.vacant.len() - 1];
         let chunk = &mut shard.chunks[number];
-        let cells =
-            chunk.cells.insert(Cells::new(self.1.schema, all_rows_of(number).count_ones() as usize)).0;
+        let cells = chunk
+            .cells
+            .insert(Cells::new(self.1.schema, self.1.plan.rows_of(number).count_ones() as usize))
+            .0;
         RowRef::new(chunk.ids, 0).parts().0.cells.store(cells.as_ptr(), Relaxed);
         // A reader with an old index may follow a stale hint to this chunk, and find its own id there.
         for entry in self.0.indexes[at].iter().filter_map(|index| index.chunks.get(number)) {
@@ -348,7 +383,8 @@ impl Prepared<'_> {
 
     #[cold]
     fn grow(&self, shard: &mut Shard, at: usize) -> &Index {
-        let (hints, mut passes) = Hints::new((shard.len + 1).max(4 * BLOCK));
+        let (hints, mut passes) =
+            Hints::new((shard.len + 1).max(self.1.plan.width.max(16)), self.1.plan.window);
         // A chunk is added only when all are full, and all but three have `CHUNK` rows.
         let chunks: Box<[(AtomicPtr<Ids>, AtomicPtr<u8>)]> = (0..hints.capacity() / CHUNK + 4)
             .map(|_| (AtomicPtr::new(ptr::null_mut()), AtomicPtr::new(ptr::null_mut())))
@@ -370,16 +406,16 @@ impl Prepared<'_> {
 
 impl Shard {
     #[inline]
-    fn free(&mut self, number: usize, slot: usize) {
+    fn free(&mut self, number: usize, slot: usize, plan: Plan) {
         let chunk = &mut self.chunks[number];
         if chunk.free == 0 {
             self.vacant.push(number);
         }
         chunk.free |= 1 << slot;
         self.len -= 1;
-        if chunk.free == all_rows_of(number) && number != self.spare {
+        if chunk.free == plan.rows_of(number) && number != self.spare {
             let old = std::mem::replace(&mut self.spare, number);
-            if self.chunks[old].free == all_rows_of(old) {
+            if self.chunks[old].free == plan.rows_of(old) {
                 self.chunks[old].cells = None;
             }
         }
@@ -392,13 +428,14 @@ impl Drop for Rows {
         let (Some(contents), mut panic) = (self.contents.get(), FirstPanic::default()) else { return };
         for at in (0..SHARDS).filter(|&at| self.shards[at].get().is_some()) {
             for (number, chunk) in self.write(at, contents, std::mem::take).chunks.into_iter().enumerate() {
-                let used = if contents.needs_release { all_rows_of(number) & !chunk.free } else { 0 };
+                let used =
+                    if contents.needs_release { contents.plan.rows_of(number) & !chunk.free } else { 0 };
                 // SAFETY: nothing borrows the rows, their owner may drop their values here, and the
                 // ids came from a box.
                 unsafe {
                     for slot in (0..CHUNK).take_while(|_| used != 0).filter(|slot| used >> slot & 1 != 0) {
                         let cells = chunk.cells.as_ref().expect("a chunk in use has cells").0;
-                        let row = Row::in_blocks(cells, slot, contents.schema.row_size);
+                        let row = Row::in_blocks(cells, slot, contents.schema.row_size, contents.plan.width);
                         AnyRow::new(contents.key, contents.schema, row, false).release(&mut panic);
                     }
                     drop(Box::from_raw(chunk.ids.as_ptr()));

@@ -169,9 +169,6 @@ pub struct Row {
     width: usize,
 }
 
-/// The rows in a block of a chunk: enough to fill a cache line with any column.
-pub(super) const BLOCK: usize = 8;
-
 impl Row {
     /// A block of one row.
     #[inline(always)]
@@ -179,10 +176,11 @@ impl Row {
         Self { block, slot: 0, width: 1 }
     }
 
-    /// The row at `slot` in an array of blocks.
+    /// The row at `slot` in an array of blocks, whose `width` is a power of two.
     #[inline(always)]
-    pub(super) fn in_blocks(blocks: NonNull<u8>, slot: usize, row_size: usize) -> Self {
-        Self { block: advance(blocks, (slot - slot % BLOCK) * row_size), slot: slot % BLOCK, width: BLOCK }
+    pub(super) fn in_blocks(blocks: NonNull<u8>, slot: usize, row_size: usize, width: usize) -> Self {
+        let within = slot & (width - 1);
+        Self { block: advance(blocks, (slot - within) * row_size), slot: within, width }
     }
 
     #[inline(always)]

@@ -15,10 +15,10 @@ use super::column::AnyRow;
 use super::interner::{AnyInterner, Interner, NumberedRows};
 use super::key::RawKey;
 use super::lock::Lock;
-use super::rows::{Prepared, Rows, SHARDS, UNBOUNDED, shard_of};
+use super::rows::{Prepared, Rows, SCOPED, SHARDS, shard_of};
 use super::schema::{Row, Schema};
-use super::table::{Listed, Newcomer, Table};
-use super::tether::{AnyWeak, SharedPointer};
+use super::table::{Listed, Table};
+use super::tether::{AnyWeak, SharedPointer, Tether};
 use super::threading::{Atomic, Sendable, Shareable, Threading};
 use super::trie::{Member, Trie, spread};
 use crate::panics::FirstPanic;
@@ -94,8 +94,6 @@ struct Roster {
 /// An interner, with its type erased.
 struct Handles<'a> {
     interner: Box<dyn AnyInterner + 'a>,
-    /// Tells it from the scope's others. It is never zero.
-    ordinal: u32,
     has_lifetimes: AtomicBool,
 }
 
@@ -181,9 +179,6 @@ impl<T: ?Sized> Hash for Extent<T> {
 /// The [`Store::hosts`] of every `Arc` and `Rc`. Sized hosts use the type of a reference to them.
 enum SharedHosts {}
 
-/// A handle's number, and the ordinal of the interner that gave it.
-pub(super) type Number = (u32, usize);
-
 /// Listing met a host whose type has lifetimes.
 pub(crate) struct HasLifetimes;
 
@@ -193,7 +188,6 @@ pub(crate) struct ScopeRows<'a, F: Threading> {
     by_number: Trie<Store<NumberedRows>>,
     rosters: Trie<(TypeId, Roster)>,
     interners: Trie<(TypeId, Handles<'a>)>,
-    ordinals: AtomicU32,
     shared: OnceBox<Table<F, Listed>>,
     marker: PhantomData<(*mut &'a (), F)>,
 }
@@ -227,7 +221,6 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
             by_number: Trie::new(),
             rosters: Trie::new(),
             interners: Trie::new(),
-            ordinals: AtomicU32::new(1),
             shared: OnceBox::new(),
             marker: PhantomData,
         }
@@ -251,14 +244,14 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
         key: &RawKey,
         row_size: usize,
     ) -> Option<Row> {
-        self.by_address.rows(key, hosts)?.guess(address, UNBOUNDED, row_size).or_else(|| None)
+        self.by_address.rows(key, hosts)?.find(address, row_size, SCOPED, |_| None)
     }
 
     #[inline(always)]
     unsafe fn prepare(&self, hosts: TypeId, key: &'static RawKey, schema: &'static Schema) -> Prepared<'_> {
         // SAFETY: a trie's members never move, and a local scope stays on its thread.
         unsafe {
-            self.by_address.provide(key, schema, hosts, Rows::new).prepare(key, schema, UNBOUNDED, !F::ATOMIC)
+            self.by_address.provide(key, schema, hosts, Rows::new).prepare(key, schema, SCOPED, !F::ATOMIC)
         }
     }
 
@@ -287,7 +280,7 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
                 journal.hosts.push(host);
             });
         }
-        row.row(schema.row_size)
+        row.row()
     }
 
     /// `work` must not use the scope.
@@ -303,15 +296,17 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
         key: &'static RawKey,
         schema: &'static Schema,
         is_static: bool,
-    ) -> (Row, Option<Newcomer<F>>) {
+    ) -> (Row, Option<Tether<F>>) {
         let (table, keep) = (self.shared.get_or_init(|| Box::new(Table::new())), || Listed {
             weak: AnyWeak::new(host),
             is_static,
         });
+        let mut newcomer = None;
         // SAFETY: the table is dropped before the rows, and is the only one that uses them.
-        let (row, newcomer) =
-            unsafe { table.attach(host, &self.prepare(Self::shared_hosts(), key, schema), keep) };
-        (row.row(schema.row_size), newcomer)
+        let row = unsafe {
+            table.attach(host, &self.prepare(Self::shared_hosts(), key, schema), keep, &mut newcomer)
+        };
+        (row.row(), newcomer)
     }
 
     pub(crate) fn table(&self) -> Option<&Table<F, Listed>> {
@@ -329,30 +324,24 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
         Some(&self.interners.find(spread(I::id()), |handles| handles.0 == I::id())?.0.1)
     }
 
-    /// `known` may be any number that this handle has been given.
     #[inline(always)]
-    pub(super) fn number<I: Interned<'a>>(&self, handle: &I::Handle, known: Number) -> Option<Number> {
-        let handles = self.handles::<I>()?;
-        if known.0 == handles.ordinal {
-            return Some(known);
-        }
-        Some((handles.ordinal, Self::interner::<I>(handles).find(handle)?))
+    pub(super) fn number<I: Interned<'a>>(&self, handle: &I::Handle) -> Option<usize> {
+        Self::interner::<I>(self.handles::<I>()?).find(handle)
     }
 
     /// The handle suits the scope's threading.
     #[inline]
-    pub(super) unsafe fn intern<I: Interned<'a>>(&self, handle: &I::Handle, is_static: bool) -> Number {
+    pub(super) unsafe fn intern<I: Interned<'a>>(&self, handle: &I::Handle, is_static: bool) -> usize {
         let new = || {
             // SAFETY: a local scope stays on its thread.
             let interner = Box::new(unsafe { Interner::<I::Handle>::new(!F::ATOMIC) });
-            let ordinal = self.ordinals.fetch_add(1, Relaxed);
-            (I::id(), Handles { interner, ordinal, has_lifetimes: AtomicBool::new(false) })
+            (I::id(), Handles { interner, has_lifetimes: AtomicBool::new(false) })
         };
         let handles = &self.interners.get_or_insert(spread(I::id()), |handles| handles.0 == I::id(), new).1;
         if !is_static {
             handles.has_lifetimes.store(true, Relaxed);
         }
-        (handles.ordinal, Self::interner::<I>(handles).intern(handle))
+        Self::interner::<I>(handles).intern(handle)
     }
 
     #[inline(always)]
@@ -382,15 +371,13 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
     pub(super) unsafe fn rows_at(&self, address: usize, hosts: TypeId) -> Vec<AnyRow<'_>> {
         // SAFETY: passed on to the caller.
         unsafe {
-            Self::rows_in(&self.by_address, hosts, |rows, size| {
-                rows.guess(address, UNBOUNDED, size).or_else(|| None)
-            })
+            Self::rows_in(&self.by_address, hosts, |rows, size| rows.find(address, size, SCOPED, |_| None))
         }
     }
 
-    pub(super) fn rows_numbered(&self, number: Option<Number>, hosts: TypeId) -> Vec<AnyRow<'_>> {
+    pub(super) fn rows_numbered(&self, number: Option<usize>, hosts: TypeId) -> Vec<AnyRow<'_>> {
         // SAFETY: such rows last as long as the scope.
-        unsafe { Self::rows_in(&self.by_number, hosts, |rows, size| rows.find(number?.1, size)) }
+        unsafe { Self::rows_in(&self.by_number, hosts, |rows, size| rows.find(number?, size)) }
     }
 
     unsafe fn rows_in<R>(

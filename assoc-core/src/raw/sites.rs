@@ -9,7 +9,7 @@ use super::column::AnyRow;
 use super::drops::release;
 use super::host::{AnyHost, HasProperties, Identity, Request};
 use super::key::RawKey;
-use super::rows::WINDOW;
+use super::rows::GLOBAL;
 use super::schema::{Row, Schema};
 use super::table::{ARCS, rcs};
 use super::tether::{SharedPointer, address_of};
@@ -36,18 +36,22 @@ macro_rules! in_global_table {
         unsafe impl<T: ?Sized> HasProperties for $pointer<T> {
             #[inline(always)]
             unsafe fn __assoc_find(this: &Self, key: &RawKey, row_size: usize) -> Option<Row> {
-                let host = address_of(this);
-                key.rows.guess(host, WINDOW, row_size).or_else(|| Some($table.find(host, key)?.row(row_size)))
+                key.rows.find(address_of(this), row_size, GLOBAL, move |host| $table.find(host, key))
             }
 
             #[inline]
             unsafe fn __assoc_attach(this: &Self, Request { key, schema, .. }: Request, panic: &mut FirstPanic) -> Row {
+                let mut newcomer = None;
                 // SAFETY: a key is static. The caller vouches for the schema and its threading.
-                let (row, newcomer) = unsafe { $table.attach(this, &key.rows.prepare(key, schema, WINDOW, false), || ()) };
-                if let Some(newcomer) = newcomer.filter(|_| identity_of(this) == Identity::Own) {
-                    $watch(newcomer, panic);
+                let row = unsafe {
+                    $table.attach(this, &key.rows.prepare(key, schema, GLOBAL, false), || (), &mut newcomer)
+                };
+                if identity_of(this) == Identity::Own {
+                    if let Some(tether) = newcomer {
+                        $watch(tether, row.contents().runs_user_code != 0, panic);
+                    }
                 }
-                row.row(schema.row_size)
+                row.row()
             }
 
             fn __assoc_rows(this: &Self) -> Vec<AnyRow<'_>> {

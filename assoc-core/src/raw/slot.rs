@@ -11,7 +11,7 @@ use super::schema::{LentProperty, Property};
 use super::storable::{Storable, Unlatched};
 use super::threading::Shareable;
 use super::waiting::holding;
-use crate::hint::rarely;
+use crate::hint::{out_of_line, rarely};
 
 pub(crate) type Stored<'a, P> = <<P as Property>::Value<'a> as Storable<<P as Property>::Policy>>::Stored;
 
@@ -36,6 +36,14 @@ pub(super) struct Lockable<'c, S> {
     is_atomic: bool,
     name: Name,
 }
+
+impl<S> Clone for Lockable<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Lockable<'_, S> {}
 
 impl<'c, S> Lockable<'c, S> {
     /// # Safety
@@ -100,7 +108,10 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
         if let Some(word) = self.word() {
             let (value, stamp) = match word.load() {
                 (Some(value), bits) => (Some(value), Stamp { version: 0, bits }),
-                (None, _) => self.load_null(&word),
+                (None, _) => {
+                    rarely();
+                    self.load_null(word)
+                }
             };
             return look(value.as_ref(), stamp);
         }
@@ -126,15 +137,17 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
     }
 
     #[inline(always)]
-    fn load_null(&self, word: &Word<'c, Stored<'a, P>>) -> (Option<Stored<'a, P>>, Stamp) {
-        rarely();
+    fn load_null(&self, word: Word<'c, Stored<'a, P>>) -> (Option<Stored<'a, P>>, Stamp) {
         let state = self.0.cell.latch().peek();
         if state.is_vacant() {
             return (None, Stamp { version: state.version(), bits: Bits::NULL });
         }
-        let held = self.0.lock(Mode::Swap);
-        let (value, bits) = word.load_held(&held);
-        (value, Stamp { version: held.state.version(), bits })
+        let cell = self.0;
+        out_of_line(move || {
+            let held = cell.lock(Mode::Swap);
+            let (value, bits) = word.load_held(&held);
+            (value, Stamp { version: held.state.version(), bits })
+        })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -118,13 +118,6 @@ pub(crate) fn rcs() -> &'static Table<Nonatomic> {
     &RCS.0
 }
 
-/// A tether that the sweep must now watch.
-pub(crate) struct Newcomer<T> {
-    pub(crate) tether: Tether<T>,
-    /// Whether its values may run user code. A host that comes to have such gets a second tether.
-    pub(crate) has_destructors: bool,
-}
-
 impl<T: Threading> Tether<T> {
     const NEEDS_BARRIER: bool = barrier::IS_NEEDED && T::ATOMIC;
 
@@ -159,7 +152,8 @@ impl<T: Threading, K: Keep> Table<T, K> {
             .unwrap_or_default()
     }
 
-    /// Finds the host's row among `rows`, or adds it.
+    /// Finds the host's row among `rows`, or adds it. A new host leaves a tether in `newcomer`, for the
+    /// sweep to watch. So does one that is first given a key whose values may run user code.
     ///
     /// # Safety
     ///
@@ -171,28 +165,30 @@ impl<T: Threading, K: Keep> Table<T, K> {
         host: &P,
         rows: &Prepared<'_>,
         keep: impl FnOnce() -> K,
-    ) -> (RowRef, Option<Newcomer<T>>) {
+        newcomer: &mut Option<Tether<T>>,
+    ) -> RowRef {
         let shards = if K::IS_GLOBAL { SHARDS } else { 4 };
         let map = self.map.get_or_init(|| DashMap::with_hasher_and_shard_amount(Default::default(), shards));
         let (address, has_destructors) = (address_of(host), rows.1.runs_user_code != 0);
-        let newcomer = |is_anchor| Newcomer { tether: Tether::new(host, is_anchor), has_destructors };
         match map.entry(address) {
             dashmap::Entry::Vacant(entry) => {
-                let (newcomer, row) = (newcomer(K::IS_GLOBAL), rows.insert(address).0);
+                *newcomer = Some(Tether::new(host, K::IS_GLOBAL));
+                let row = rows.insert(address).0;
                 entry.insert(Entry { rows: RowSet::new(row), keep: keep() });
-                (row, Some(newcomer))
+                row
             }
             dashmap::Entry::Occupied(mut entry) => {
                 let own = &mut entry.get_mut().rows;
                 let position = match own.position(rows.1.key) {
-                    Ok(position) => return (own.rows()[position], None),
+                    Ok(position) => return own.rows()[position],
                     Err(position) => position,
                 };
                 let is_first =
                     has_destructors && own.rows().iter().all(|row| row.contents().runs_user_code == 0);
                 let row = rows.insert(address).0;
                 own.insert(position, row);
-                (row, is_first.then(|| newcomer(false)))
+                *newcomer = is_first.then(|| Tether::new(host, false));
+                row
             }
         }
     }
@@ -200,13 +196,14 @@ impl<T: Threading, K: Keep> Table<T, K> {
     /// Releases the host if that runs no user code and kills no other. Says whether it had an entry.
     #[inline]
     pub(crate) fn release_if_plain(&self, dead: Dead<T>) -> Result<bool, Dead<T>> {
-        let mut is_plain = true;
+        let (mut is_plain, mut has_values) = (true, false);
         let entry = self.take_if(&dead, |entry| {
-            is_plain = !Self::has_consequences(entry, |_| true);
+            has_values = Self::droppable(entry, true).any(|(row, _)| row.cells().any(AnyCell::needs_release));
+            is_plain = !has_values || !Self::has_consequences(entry, |_| true);
             is_plain
         });
         if is_plain {
-            Ok(self.release_entry(dead, entry, None, &mut FirstPanic::default()))
+            Ok(self.release_entry(dead, entry, has_values, None, &mut FirstPanic::default()))
         } else {
             Err(dead)
         }
@@ -215,7 +212,7 @@ impl<T: Threading, K: Keep> Table<T, K> {
     /// Releases the host, and adds to `links` the hosts that may have died with it. Says whether it had an entry.
     pub(crate) fn release(&self, dead: Dead<T>, links: &mut Vec<Tether<T>>, panic: &mut FirstPanic) -> bool {
         let entry = self.take_if(&dead, |_| true);
-        self.release_entry(dead, entry, Some(links), panic)
+        self.release_entry(dead, entry, true, Some(links), panic)
     }
 
     #[inline]
@@ -235,7 +232,7 @@ impl<T: Threading, K: Keep> Table<T, K> {
     #[inline]
     fn has_consequences(entry: &Entry<K>, is_chosen: impl Fn(AnyCell<'_>) -> bool) -> bool {
         Self::droppable(entry, !Tether::<T>::NEEDS_BARRIER).any(|(row, runs_user_code)| {
-            (0..).zip(row.cells()).filter(|&(_, cell)| cell.column.needs_release && is_chosen(cell)).any(
+            (0..).zip(row.cells()).filter(|&(_, cell)| cell.needs_release() && is_chosen(cell)).any(
                 |(at, cell)| match runs_user_code >> at & 1 {
                     0 => (cell.column.owned_host)(cell).is_some(),
                     _ => (cell.column.has_value)(cell),
@@ -244,11 +241,12 @@ impl<T: Threading, K: Keep> Table<T, K> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn release_entry(
         &self,
         Dead(tether, death): Dead<T>,
         entry: Option<Entry<K>>,
+        has_values: bool,
         mut links: Option<&mut Vec<Tether<T>>>,
         panic: &mut FirstPanic,
     ) -> bool {
@@ -264,10 +262,12 @@ impl<T: Threading, K: Keep> Table<T, K> {
             is_settled = true;
         }
         let mut has_lent_values = false;
-        for cell in Self::droppable(&entry, is_settled).flat_map(|(row, _)| row.cells()) {
-            if cell.column.is_lent && !is_settled {
-                has_lent_values |= cell.column.needs_release && (cell.column.has_value)(cell);
-            } else if cell.column.needs_release {
+        for (row, _) in has_values.then(|| Self::droppable(&entry, is_settled)).into_iter().flatten() {
+            for cell in row.cells().filter(|cell| cell.needs_release()) {
+                if cell.column.is_lent && !is_settled {
+                    has_lent_values = true;
+                    continue;
+                }
                 panic.catch(|| {
                     if let Some(links) = &mut links {
                         links.extend((cell.column.owned_host)(cell).and_then(Tether::if_admitted));
@@ -312,14 +312,13 @@ impl<T: Threading, K: Keep> Table<T, K> {
     }
 
     /// Any barrier that it needs has passed.
-    #[inline]
+    #[inline(always)]
     fn free(Husk { tether, entry, has_values }: Husk<T, K>) {
-        let mut panic = FirstPanic::default();
         for row in entry.rows.rows() {
             // SAFETY: the host is dead, this thread owns its entry, and no access to it is still under way.
             unsafe {
                 if has_values {
-                    row.erased(false).release(&mut panic);
+                    row.erased(false).release(&mut FirstPanic::default());
                 }
                 row.retire(true);
             }

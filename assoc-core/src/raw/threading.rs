@@ -1,5 +1,7 @@
 //! Which threads may touch a value, as types.
 
+use super::memo::{LastRow, Memo};
+
 /// Any thread may use the property, and each access is atomic. This is the default.
 ///
 /// ```
@@ -54,16 +56,20 @@ pub enum Nonatomic {}
 pub unsafe trait Threading: Admits<Atomic> + Admits<Self> + Sized + 'static {
     /// Whether this is [`Atomic`].
     const ATOMIC: bool;
+    #[doc(hidden)]
+    type Memo: Memo;
 }
 
 // SAFETY: it is one of the two.
 unsafe impl Threading for Atomic {
     const ATOMIC: bool = true;
+    type Memo = ();
 }
 
 // SAFETY: it is one of the two.
 unsafe impl Threading for Nonatomic {
     const ATOMIC: bool = false;
+    type Memo = LastRow;
 }
 
 /// A container with this threading may hold contents with the threading `Contents`.

@@ -89,13 +89,18 @@ impl<M: Member> Trie<M> {
     #[inline(always)]
     fn search(&self, mut hash: u64, is_it: impl Fn(&M) -> bool) -> Result<Found<'_, M>, &AtomicPtr<Node<M>>> {
         let (mut node, mut tail) = Self::follow(&self.0).ok_or(&self.0)?;
-        while !is_it(&node.member) {
-            rarely();
+        if is_it(&node.member) {
+            return Ok((&node.member, tail));
+        }
+        rarely();
+        loop {
             hash = hash.rotate_left(1);
             let link = &node.children[hash as usize & 1];
             (node, tail) = Self::follow(link).ok_or(link)?;
+            if is_it(&node.member) {
+                return Ok((&node.member, tail));
+            }
         }
-        Ok((&node.member, tail))
     }
 
     #[inline(always)]

@@ -1,18 +1,79 @@
 //! Where each kind of view keeps its rows.
 
 use std::hash::Hash;
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::column::AnyRow;
 use super::host::{AnyHost, HasProperties, Identity, Request};
 use super::key::RawKey;
+use super::memo::Memo;
 use super::schema::Row;
-use super::scope::{Extent, HandleFamily, Interned, Number, ScopeRows, Unchanging};
+use super::scope::{Extent, HandleFamily, Interned, ScopeRows, Unchanging};
 use super::sites::identity_of;
 use super::tether::{SharedPointer, address_of};
 use super::threading::{Admits, Shareable, Threading};
 use crate::panics::FirstPanic;
-use crate::{BasicScope, Borrowed, ByHandle, Shared, View};
+use crate::{BasicScope, Borrowed, ByHandle, Shared};
+
+/// A host in a scope: what `scoped` categories are implemented for. It dereferences to the host's value.
+///
+/// In a `LocalScope`, keep a view to use several properties: it looks its host up once. To take one as an argument, name the category rather than this type: `&impl Tree<'a>`.
+///
+/// ```
+/// use assoc_core::{LocalScope, category};
+///
+/// #[category(String, scoped)]
+/// trait Layout {
+///     #[property(assign)]
+///     fn x(&self) -> usize;
+///     #[property(assign)]
+///     fn width(&self) -> usize;
+/// }
+///
+/// let label = "OK".to_owned();
+/// let pass = LocalScope::new();
+/// let view = pass.of(&label);
+/// view.set_x(10);
+/// view.set_width(8 * view.len());
+/// assert_eq!(view.x() + view.width(), 26);
+/// ```
+pub struct View<'s, 'a, K, F: Threading> {
+    scope: &'s BasicScope<'a, F>,
+    kind: K,
+    memo: F::Memo,
+}
+
+impl<'s, 'a, K, F: Threading> View<'s, 'a, K, F> {
+    #[inline(always)]
+    pub(crate) fn new(scope: &'s BasicScope<'a, F>, kind: K) -> Self {
+        Self { scope, kind, memo: F::Memo::default() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn kind(&self) -> &K {
+        &self.kind
+    }
+
+    #[inline(always)]
+    fn remembering(&self, key: &RawKey, find: impl FnOnce() -> Option<Row>) -> Option<Row> {
+        let row = match self.memo.recall(key) {
+            Some(row) => row,
+            None => find()?,
+        };
+        self.memo.keep(key, row);
+        Some(row)
+    }
+
+    /// The scope that made this view, through which a body reaches other hosts.
+    ///
+    /// ```
+    /// let pass = assoc_core::Scope::new();
+    /// assert_eq!(*pass.of(&1).scope().of(&2), 2);
+    /// ```
+    #[inline(always)]
+    pub fn scope(&self) -> &'s BasicScope<'a, F> {
+        self.scope
+    }
+}
 
 /// A kind of [`View`] whose host has an address: [`Borrowed`] or [`Shared`].
 ///
@@ -45,8 +106,6 @@ pub unsafe trait ViewKind<'a>: Copy {
     #[doc(hidden)]
     fn identity(&self) -> Identity;
 }
-
-const UNKNOWN: Number = (0, 0);
 
 #[inline(always)]
 const fn is_sized<T: ?Sized>() -> bool {
@@ -82,7 +141,7 @@ unsafe impl<'a, T: ?Sized> ViewKind<'a> for Borrowed<'a, T> {
             let address = std::ptr::from_ref(self.0).addr();
             return scope.rows.find_at(address, ScopeRows::<F>::sized_hosts::<T>(), key, row_size);
         }
-        let (_, number) = scope.rows.number::<Extent<T>>(&Extent::of(self.0), UNKNOWN)?;
+        let number = scope.rows.number::<Extent<T>>(&Extent::of(self.0))?;
         scope.rows.find_numbered(number, Extent::<T>::id(), key, row_size)
     }
 
@@ -99,7 +158,7 @@ unsafe impl<'a, T: ?Sized> ViewKind<'a> for Borrowed<'a, T> {
             if is_sized::<T>() {
                 return scope.rows.attach_sized(self.0, key, schema, is_static);
             }
-            let (_, number) = scope.rows.intern::<Extent<T>>(&Extent::of(self.0), is_static);
+            let number = scope.rows.intern::<Extent<T>>(&Extent::of(self.0), is_static);
             scope.rows.attach_numbered(number, Extent::<T>::id(), key, schema)
         }
     }
@@ -111,9 +170,7 @@ unsafe impl<'a, T: ?Sized> ViewKind<'a> for Borrowed<'a, T> {
                 scope.rows.rows_at(std::ptr::from_ref(self.0).addr(), ScopeRows::<F>::sized_hosts::<T>())
             };
         }
-        scope
-            .rows
-            .rows_numbered(scope.rows.number::<Extent<T>>(&Extent::of(self.0), UNKNOWN), Extent::<T>::id())
+        scope.rows.rows_numbered(scope.rows.number::<Extent<T>>(&Extent::of(self.0)), Extent::<T>::id())
     }
 
     #[inline(always)]
@@ -188,13 +245,15 @@ unsafe impl<'a, K: ViewKind<'a>, F: Threading> HasProperties for View<'_, 'a, K,
     #[inline(always)]
     unsafe fn __assoc_find(this: &Self, key: &RawKey, row_size: usize) -> Option<Row> {
         // SAFETY: passed on to the caller.
-        unsafe { this.kind.find(this.scope, key, row_size) }
+        this.remembering(key, || unsafe { this.kind.find(this.scope, key, row_size) })
     }
 
     #[inline]
     unsafe fn __assoc_attach(this: &Self, request: Request, panic: &mut FirstPanic) -> Row {
         // SAFETY: passed on to the caller.
-        unsafe { this.kind.attach(this.scope, request, panic) }
+        let row = unsafe { this.kind.attach(this.scope, request, panic) };
+        this.memo.keep(request.key, row);
+        row
     }
 
     fn __assoc_rows(this: &Self) -> Vec<AnyRow<'_>> {
@@ -219,20 +278,6 @@ impl<'s, 'a, Family: HandleFamily, F: Threading> InFamily<'s, 'a, Family, F> {
         // SAFETY: it is transparent.
         unsafe { &*std::ptr::from_ref(view).cast() }
     }
-
-    /// Any number is a valid row, so nothing unsafe depends on the one that the view remembers.
-    #[inline(always)]
-    fn number(&self) -> Option<Number> {
-        let known = self.0.kind.number.load(Relaxed);
-        let known = ((known >> 32) as u32, known as u32 as usize);
-        Some(self.remember(self.0.scope.rows.number::<Family>(&self.0.kind.handle, known)?))
-    }
-
-    #[inline(always)]
-    fn remember(&self, number: Number) -> Number {
-        self.0.kind.number.store(u64::from(number.0) << 32 | number.1 as u64, Relaxed);
-        number
-    }
 }
 
 // SAFETY: such rows go only with the scope, which keeps a handle only if it suits its threads.
@@ -243,21 +288,26 @@ unsafe impl<'a, Family: HandleFamily<Handle<'a>: Shareable<F>>, F: Threading> Ha
 
     #[inline(always)]
     unsafe fn __assoc_find(this: &Self, key: &RawKey, row_size: usize) -> Option<Row> {
-        this.0.scope.rows.find_numbered(this.number()?.1, Family::id(), key, row_size)
+        let rows = &this.0.scope.rows;
+        this.0.remembering(key, || {
+            rows.find_numbered(rows.number::<Family>(&this.0.kind.0)?, Family::id(), key, row_size)
+        })
     }
 
     #[inline]
     unsafe fn __assoc_attach(this: &Self, Request { key, schema, .. }: Request, _: &mut FirstPanic) -> Row {
         let rows = &this.0.scope.rows;
         // SAFETY: passed on to the caller.
-        unsafe {
-            let (_, number) = this.remember(rows.intern::<Family>(&this.0.kind.handle, true));
-            rows.attach_numbered(number, Family::id(), key, schema)
-        }
+        let row = unsafe {
+            rows.attach_numbered(rows.intern::<Family>(&this.0.kind.0, true), Family::id(), key, schema)
+        };
+        this.0.memo.keep(key, row);
+        row
     }
 
     fn __assoc_rows(this: &Self) -> Vec<AnyRow<'_>> {
-        this.0.scope.rows.rows_numbered(this.number(), Family::id())
+        let rows = &this.0.scope.rows;
+        rows.rows_numbered(rows.number::<Family>(&this.0.kind.0), Family::id())
     }
 }
 

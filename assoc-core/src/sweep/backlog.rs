@@ -46,7 +46,8 @@ pub(super) struct State<T> {
     next_number: u64,
     /// While a chain unravels, its dead cannot be counted. So each new host counts as two.
     debt: usize,
-    /// Since when a writer has seen no host taken up.
+    /// How often writers have looked and seen no host taken up, and since when.
+    stalled_looks: usize,
     stalled_since: Option<Instant>,
     sleepers: usize,
 }
@@ -73,13 +74,18 @@ impl<T> State<T> {
         }
     }
 
+    /// Most looks are the first since some progress, and those are spared the clock.
     pub(super) fn stalled_for(&mut self) -> Duration {
+        self.stalled_looks = self.stalled_looks.saturating_add(1);
+        if self.stalled_looks == 1 {
+            return Duration::ZERO;
+        }
         let now = Instant::now();
         now - *self.stalled_since.get_or_insert(now)
     }
 
     pub(super) fn restart_stall(&mut self) {
-        self.stalled_since = None;
+        (self.stalled_looks, self.stalled_since) = (0, None);
     }
 
     /// For a thread that will never come back to its job.
@@ -107,7 +113,15 @@ pub(super) struct Backlog<T> {
 impl<T> Backlog<T> {
     pub(super) fn new() -> Self {
         let (waiting, running) = Default::default();
-        let state = State { waiting, running, next_number: 0, debt: 0, stalled_since: None, sleepers: 0 };
+        let state = State {
+            waiting,
+            running,
+            next_number: 0,
+            debt: 0,
+            stalled_looks: 0,
+            stalled_since: None,
+            sleepers: 0,
+        };
         Self {
             state: Mutex::new(state),
             shrunk: Condvar::new(),

@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use super::{Driver, Kind, ORDERED, Sweep, process, thread};
 use crate::panics::FirstPanic;
 use crate::policy::{Atomic, Nonatomic};
-use crate::raw::{self, ARCS, Newcomer, rcs};
+use crate::raw::{self, ARCS, Tether, rcs};
 
 pub(super) static SWEEP: LazyLock<Sweep<Atomic>> = LazyLock::new(|| Sweep::new(Kind::Arcs));
 
-pub(crate) fn watch_arc(Newcomer { tether, has_destructors }: Newcomer<Atomic>, panic: &mut FirstPanic) {
+pub(crate) fn watch_arc(tether: Tether<Atomic>, has_destructors: bool, panic: &mut FirstPanic) {
     if thread::is_refused() {
         SWEEP.watch_inline(&ARCS, tether, panic);
         if has_destructors {
@@ -24,8 +24,8 @@ pub(crate) fn watch_arc(Newcomer { tether, has_destructors }: Newcomer<Atomic>, 
     thread::attend(has_added);
 }
 
-pub(crate) fn watch_rc(newcomer: Newcomer<Nonatomic>, panic: &mut FirstPanic) {
-    raw::with_own_sweep(true, |sweep| sweep.watch_inline(rcs(), newcomer.tether, panic));
+pub(crate) fn watch_rc(tether: Tether<Nonatomic>, _has_destructors: bool, panic: &mut FirstPanic) {
+    raw::with_own_sweep(true, |sweep| sweep.watch_inline(rcs(), tether, panic));
 }
 
 /// Releases an exiting thread's dead `Rc` hosts, and says whether any live ones are left.

@@ -19,14 +19,13 @@ use std::time::Duration;
 use crossbeam_utils::CachePadded;
 pub use global::{collect, sweep_inline};
 pub(crate) use global::{finish_thread, watch_arc, watch_rc};
-use parking_lot::Mutex;
 pub(crate) use process::{after_fork, at_exit, before_fork};
 pub use thread::Sweeper;
 
 use crate::panics::FirstPanic;
 use crate::policy::Threading;
 use crate::raw::{self, Dead, Keep, Table, Tether};
-use crate::sync::per_thread;
+use crate::sync::{BriefMutex, per_thread};
 use backlog::{Backlog, Job};
 use queue::{Position, Queue, SEGMENT};
 use search::Search;
@@ -83,7 +82,7 @@ enum Driver {
 
 pub(crate) struct Sweep<T> {
     kind: Kind,
-    queues: Box<[CachePadded<Mutex<Queue<T>>>]>,
+    queues: Box<[CachePadded<BriefMutex<Queue<T>>>]>,
     backlog: Backlog<T>,
     is_forking: AtomicBool,
 }
@@ -101,7 +100,8 @@ struct Turn<'t, T, K> {
 impl<T: Threading> Sweep<T> {
     pub(crate) fn new(kind: Kind) -> Self {
         let queues = if kind == Kind::Arcs { 1 + raw::SHARDS } else { 1 };
-        let queues = (0..queues).map(|number| Mutex::new(Queue::new(number == ORDERED)).into()).collect();
+        let queues =
+            (0..queues).map(|number| BriefMutex::new(Queue::new(number == ORDERED)).into()).collect();
         Self { kind, queues, backlog: Backlog::new(), is_forking: AtomicBool::new(false) }
     }
 
@@ -179,7 +179,7 @@ impl<T: Threading> Sweep<T> {
 
 impl<T: Threading, K: Keep> Turn<'_, T, K> {
     /// Lends a queue to `look`, and disposes of the dead that it finds. Says whether any went to the backlog.
-    #[inline]
+    #[inline(always)]
     fn reap(
         &mut self,
         queue: usize,
@@ -198,7 +198,7 @@ impl<T: Threading, K: Keep> Turn<'_, T, K> {
         has_others
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, queue: usize, host: Tether<T>) -> bool {
         self.reap(queue, None, |queue, mut reap| queue.push(host, &mut reap))
     }

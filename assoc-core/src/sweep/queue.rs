@@ -59,7 +59,7 @@ impl<T: Threading> Queue<T> {
     }
 
     /// Adds a host, which pays for a few checks of others.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, host: Tether<T>, reap: &mut impl FnMut(Dead<T>, Option<Position>)) {
         if self.young.len() >= self.young_limit || host.is_large() {
             sift(&mut self.young, |dead| reap(dead, None));

@@ -116,7 +116,9 @@ pub(super) fn attend(has_added: bool) {
 
 fn keep_backlog_short() {
     let (backlog, mut limit, mut start) = (&SWEEP.backlog, LIMIT, None);
-    backlog.lock().count_new_host();
+    if backlog.is_unravelling() {
+        backlog.lock().count_new_host();
+    }
     loop {
         if backlog.load() >= WAKE_AT.load(SeqCst) {
             wake();
@@ -151,15 +153,11 @@ fn relieve() -> bool {
     threads.asleep > 0 || (threads.running < MAX_THREADS && threads.is_wanted() && threads.start_one())
 }
 
-fn poll(is_ready: impl Fn() -> bool) -> bool {
+fn poll(is_ready: impl Fn() -> bool) {
     let start = Instant::now();
-    while !is_ready() {
-        if start.elapsed() >= SPIN {
-            return false;
-        }
+    while !is_ready() && start.elapsed() < SPIN {
         std::thread::yield_now();
     }
-    true
 }
 
 fn run() {
@@ -180,8 +178,11 @@ fn run() {
         // The panic hook has reported it.
         panic.dismiss();
         pause = if has_worked { SHORTEST_PAUSE } else { (2 * pause).min(LONGEST_PAUSE) };
-        let is_forking = || SWEEP.is_forking.load(Relaxed);
-        if !(has_worked && !is_forking() && poll(|| SWEEP.backlog.load() > 0)) && !sleep(pause, period) {
+        if has_worked {
+            // Taking each host as it comes would have both threads fight for the same cache lines.
+            poll(|| SWEEP.backlog.load() >= LIMIT / 2);
+        }
+        if !sleep(pause, period) {
             return;
         }
     }
