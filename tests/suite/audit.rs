@@ -115,9 +115,12 @@ fn a_borrowing_value_is_never_deferred_past_its_scope() {
 #[test]
 fn a_panic_payload_that_panics_does_not_tear_a_sweep() {
     isolated(|| {
-        for _ in 0..3 {
-            HOOK.set(&Arc::new(0), Some(on_drop(|| std::panic::panic_any(on_drop(|| panic!("payload"))))));
+        assoc_core::sweep_inline();
+        let hosts = [0; 3].map(Arc::new);
+        for host in &hosts {
+            HOOK.set(host, Some(on_drop(|| std::panic::panic_any(on_drop(|| panic!("payload"))))));
         }
+        drop(hosts);
         let payload = std::panic::catch_unwind(collect).unwrap_err();
         assert_eq!((panic_of(|| drop(payload)).as_str(), assoc_core::stats().hosts), ("payload", 0));
     });

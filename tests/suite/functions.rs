@@ -159,6 +159,7 @@ fn a_value_that_owns_its_host_shows_in_stats_until_it_is_reset() {
         assert_eq!(stats().to_string(), format!("hosts: 2\n  OWNER: 2\n  {}::Page: 2", module_path!()));
         OWNER.reset(&cycles[0].upgrade().unwrap());
         remove_all(&cycles[1].upgrade().unwrap());
-        assert_eq!((collect(), stats().hosts), (2, 0));
+        collect();
+        assert_eq!(stats().hosts, 0);
     });
 }

@@ -9,11 +9,50 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 /// Far above what any test needs, even under a sanitizer: only a hang reaches it.
-const LIMIT: Duration = Duration::from_secs(60);
+const LIMIT: Duration = Duration::from_secs(30);
 const STACK: usize = 2 << 20;
-const PASSED: i32 = 42;
+pub const PASSED: i32 = 42;
 
 pub fn isolated(test: impl FnOnce() + Send + 'static) {
+    output_of(test);
+}
+
+/// Runs the test twice over: with the library's thread, and without.
+#[macro_export]
+macro_rules! in_both_modes {
+    ($(fn $name:ident() $body:block)*) => {$(
+        mod $name {
+            use super::*;
+
+            fn run() $body
+
+            #[test]
+            fn with_the_thread() {
+                $crate::isolate::isolated(run);
+            }
+
+            #[test]
+            fn inline() {
+                $crate::isolate::isolated(|| (assoc_core::sweep_inline(), run()).1);
+            }
+        }
+    )*};
+}
+
+/// Waits for another thread's work. Only the limit on the whole test ends a wait that is in vain.
+pub fn eventually(is_true: impl Fn() -> bool) {
+    while !is_true() {
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
+/// A number of hosts that is large enough to show a fault of scale: a million in the soak.
+pub fn many() -> usize {
+    if env::var_os("ASSOC_SOAK").is_some() { 1_000_000 } else { 30_000 }
+}
+
+/// What the child printed, up to and during its exit.
+pub fn output_of(test: impl FnOnce() + Send + 'static) -> String {
     let name = thread::current().name().expect("the harness names a test's thread").to_owned();
     if env::var("ASSOC_ISOLATED_TEST").is_ok_and(|chosen| chosen == name) {
         thread::Builder::new().stack_size(STACK).spawn(test).unwrap().join().unwrap();
@@ -26,7 +65,11 @@ pub fn isolated(test: impl FnOnce() + Send + 'static) {
         process::id()
     ));
     let output = fs::File::create(&log).unwrap();
-    let mut child = Command::new(env::current_exe().unwrap())
+    // An emulator, if the tests were built for another processor.
+    let runner = env::var_os("ASSOC_TEST_RUNNER");
+    let mut program = runner.into_iter().chain([env::current_exe().unwrap().into()]);
+    let mut child = Command::new(program.next().unwrap())
+        .args(program)
         .args([&name, "--exact", "--nocapture", "--include-ignored", "--test-threads=2"])
         .env("ASSOC_ISOLATED_TEST", &name)
         .env("RUST_BACKTRACE", "0")
@@ -42,4 +85,5 @@ pub fn isolated(test: impl FnOnce() + Send + 'static) {
     let (status, output) = (child.wait().unwrap(), fs::read_to_string(&log).unwrap());
     fs::remove_file(log).unwrap();
     assert_eq!(status.code(), Some(PASSED), "{status}\n{output}");
+    output
 }

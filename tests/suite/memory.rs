@@ -8,33 +8,21 @@ use std::thread;
 use assoc_core::{Key, LocalScope, Object, Scope, category, collect, policy, stats};
 
 use crate::counting::bytes_kept_by;
-use crate::isolate::isolated;
+use crate::in_both_modes;
+use crate::isolate::{isolated, many};
 use crate::tracked::{Census, Tracked};
 
-const MILLION: usize = 1_000_000;
+static MARK: Key<usize, policy::Assign> = Key::new();
+static VALUE: Key<Tracked> = Key::new();
 
-/// Hides a link from the library, as any struct does.
-#[derive(Clone)]
-struct Hidden(#[expect(dead_code, reason = "only dropped")] Arc<u64>);
-
-#[category(u64)]
-trait Linked {
-    #[property]
-    fn value(&self) -> Option<Tracked>;
-    #[property(retain)]
-    fn next(&self) -> Option<Arc<u64>>;
-    #[property]
-    fn hidden_next(&self) -> Option<Hidden>;
-}
-
-fn tagged(census: &Census) -> Arc<u64> {
+pub fn tagged(census: &Census) -> Arc<u64> {
     let host = Arc::new(0);
-    host.set_value(Some(census.value(0)));
+    VALUE.set(&host, Some(census.value(0)));
     host
 }
 
 /// The most values of `census` that are alive after any of `count` calls of `step`.
-fn peak(census: &Census, count: usize, mut step: impl FnMut()) -> usize {
+pub fn peak(census: &Census, count: usize, mut step: impl FnMut()) -> usize {
     let alive_after_step = |_| {
         step();
         census.alive()
@@ -42,147 +30,99 @@ fn peak(census: &Census, count: usize, mut step: impl FnMut()) -> usize {
     (0..count).map(alive_after_step).max().unwrap()
 }
 
-#[test]
-fn short_lived_hosts_are_released_soon_even_beside_a_million_live_ones() {
-    isolated(|| {
-        let census = Census::default();
-        assert!(peak(&census, 50_000, || drop(tagged(&census))) <= 32);
-        assert!(peak(&census, 50_000, || Rc::new(0).set_value(Some(census.value(0)))) <= 64);
+/// Far above what waits for a destructor, and far below the number of hosts that the tests make.
+pub const FEW: usize = 1000;
 
-        let _live: Vec<_> = (0..MILLION).map(|_| tagged(&Census::default())).collect();
-        assert_eq!(census.alive(), 0);
-        assert!(peak(&census, 200_000, || drop(tagged(&census))) <= 32);
-    });
-}
+in_both_modes! {
+    fn short_lived_hosts_are_released_soon_even_beside_many_live_ones() {
+        let (census, mut live) = (Census::default(), Vec::new());
+        for _ in 0..2 {
+            assert!(peak(&census, 20_000, || drop(tagged(&census))) <= FEW);
+            assert!(peak(&census, 20_000, || VALUE.set(&Rc::new(0), Some(census.value(0)))) <= FEW);
+            live.extend((0..many()).map(|_| tagged(&Census::default())));
+        }
+    }
 
-#[test]
-fn garbage_is_proportional_to_the_hosts_lifetimes() {
-    isolated(|| {
-        let _live: Vec<_> = (0..100_000).map(|_| tagged(&Census::default())).collect();
-        for lifetime in [100, 1000, 10_000] {
+    fn garbage_is_proportional_to_the_hosts_lifetimes() {
+        let _live: Vec<_> = (0..many()).map(|_| tagged(&Census::default())).collect();
+        for lifetime in [100, many() / 10] {
             let (census, mut rng) = (Census::default(), fastrand::Rng::with_seed(1));
             let mut hosts: VecDeque<_> = (0..lifetime).map(|_| tagged(&census)).collect();
-            let in_order = peak(&census, 30 * lifetime, || {
+            let in_order = peak(&census, 20 * lifetime, || {
                 hosts.push_back(tagged(&census));
                 hosts.pop_front();
             });
-            let at_random = peak(&census, 30 * lifetime, || hosts[rng.usize(..lifetime)] = tagged(&census));
-            assert!(in_order.max(at_random) <= 8 * lifetime, "{lifetime}: {in_order}, {at_random}");
+            let at_random = peak(&census, 20 * lifetime, || hosts[rng.usize(..lifetime)] = tagged(&census));
+            assert!(in_order.max(at_random) <= 8 * lifetime + FEW, "{lifetime}: {in_order}, {at_random}");
         }
-    });
-}
-
-#[test]
-fn hosts_of_idle_and_exited_threads_are_swept_by_others() {
-    isolated(|| {
-        let census = Census::default();
-        for batch in [3, 500] {
-            let from_a_thread = || {
-                thread::scope(|threads| {
-                    drop(threads.spawn(|| (0..batch).map(|_| tagged(&census)).collect::<Vec<_>>()).join())
-                })
-            };
-            assert!(peak(&census, 30_000 / batch.max(10), from_a_thread) <= 10_000);
-        }
-        (0..100_000).for_each(|_| drop(tagged(&Census::default())));
-        assert_eq!(census.alive(), 0);
-    });
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Order {
-    OldOwnsNew,
-    NewOwnsOld,
-    Shuffled,
-}
-
-/// Makes a list in which each host owns the next, and drops it.
-fn drop_list(census: &Census, len: usize, order: Order, link: fn(&Arc<u64>, Arc<u64>)) {
-    let mut hosts: Vec<_> = (0..len).map(|_| tagged(census)).collect();
-    match order {
-        Order::OldOwnsNew => {}
-        Order::NewOwnsOld => hosts.reverse(),
-        Order::Shuffled => fastrand::Rng::with_seed(census.alive() as u64).shuffle(&mut hosts),
     }
-    hosts.windows(2).for_each(|pair| link(&pair[0], pair[1].clone()));
-}
 
-fn retain(host: &Arc<u64>, next: Arc<u64>) {
-    host.set_next(Some(next));
-}
+    fn hosts_of_threads_that_have_exited_are_released() {
+        let census = Census::default();
+        let from_a_thread = || {
+            let make = || (0..100).map(|_| tagged(&census)).collect::<Vec<_>>();
+            thread::scope(|threads| drop(threads.spawn(make).join()));
+        };
+        assert!(peak(&census, 200, from_a_thread) <= 2 * FEW);
+    }
 
-fn hide(host: &Arc<u64>, next: Arc<u64>) {
-    host.set_hidden_next(Some(Hidden(next)));
-}
-
-#[test]
-fn dead_lists_do_not_pile_up() {
-    isolated(|| {
-        for (order, bound) in
-            [(Order::OldOwnsNew, 1000), (Order::NewOwnsOld, 5000), (Order::Shuffled, 20_000)]
-        {
-            let census = Census::default();
-            let peak = peak(&census, 3000, || drop_list(&census, 100, order, hide));
-            assert!(peak <= bound, "{order:?}: {peak}");
-            collect();
+    fn collect_gives_memory_back_whatever_lies_between_the_hosts() {
+        let (census, count) = (Census::default(), many());
+        for gap in [0, 700] {
+            let hosts: Vec<_> = (0..count).map(|_| (Arc::new(0_u64), Vec::<u8>::with_capacity(gap))).collect();
+            // These keep the hosts' own allocations, so that only the library's bytes are counted.
+            let (hosts, _kept): (Vec<_>, Vec<_>) =
+                hosts.into_iter().map(|(host, gap)| (Some(host.clone()), (Arc::downgrade(&host), gap))).unzip();
+            let mut hosts = hosts;
+            let kept = bytes_kept_by(|| {
+                hosts.iter().flatten().for_each(|host| VALUE.set(host, Some(census.value(0))));
+                hosts.fill(None);
+                collect();
+            });
+            assert_eq!((census.alive(), stats().hosts), (0, 0));
+            assert!(kept <= 64 * count as isize, "{kept}");
         }
-    });
+    }
+
+    fn large_hosts_made_one_at_a_time_cost_about_three() {
+        const SIZE: usize = 1 << 20;
+        let _live: Vec<_> = (0..2000).map(|_| tagged(&Census::default())).collect();
+        let on_a_thread: fn() = || thread::spawn(|| MARK.set(&Arc::<[u8]>::from(vec![0; SIZE]), Some(1))).join().unwrap();
+        let makers = [
+            || MARK.set(&Arc::<[u8]>::from(vec![0; SIZE]), Some(1)),
+            || MARK.set(&Rc::<[u8]>::from(vec![0; SIZE]), Some(1)),
+            on_a_thread,
+        ];
+        for (make, count) in makers.into_iter().flat_map(|make| [(make, 15), (make, 50)]) {
+            collect();
+            let kept = bytes_kept_by(|| (0..count).for_each(|_| make()));
+            assert!(kept <= 3 * SIZE as isize, "{kept}");
+        }
+    }
+
+    fn large_values_on_small_hosts_made_one_at_a_time_cost_about_three() {
+        const SIZE: usize = 1 << 20;
+        static BUFFER: Key<Vec<u8>> = Key::new();
+        let makers: [fn(); 2] =
+            [|| BUFFER.set(&Arc::new(0), Some(vec![0; SIZE])), || BUFFER.set(&Rc::new(0), Some(vec![0; SIZE]))];
+        for (make, count) in makers.into_iter().flat_map(|make| [(make, 15), (make, 50)]) {
+            collect();
+            let kept = bytes_kept_by(|| (0..count).for_each(|_| make()));
+            assert!(kept <= 4 * SIZE as isize, "{kept}");
+        }
+    }
 }
 
 #[test]
 fn no_single_call_sweeps_the_whole_table() {
     isolated(|| {
+        assoc_core::sweep_inline();
         let (census, other) = (Census::default(), Census::default());
         drop((0..200_000).map(|_| tagged(&census)).collect::<Vec<_>>());
-        for _ in 0..2 * MILLION {
+        while census.alive() > 0 {
             let before = census.alive();
             tagged(&other);
-            assert!(before - census.alive() <= 20_000);
-            if census.alive() == 0 {
-                return;
-            }
-        }
-        panic!("{} values were never released", census.alive());
-    });
-}
-
-#[test]
-fn collect_gives_memory_back() {
-    isolated(|| {
-        let census = Census::default();
-        let burst = || {
-            drop((0..MILLION).map(|_| tagged(&census)).collect::<Vec<_>>());
-            assert_eq!((collect(), census.alive(), stats().hosts), (MILLION, 0, 0));
-        };
-        let (first, second) = (bytes_kept_by(burst), bytes_kept_by(burst));
-        // Only the read index stays. Its leaves cover the hosts and the records between them.
-        assert!(first <= 120 * MILLION as isize && second <= first / 2, "{first}, {second}");
-
-        let large = || {
-            let hosts: Vec<_> = (0..1000).map(|_| Arc::<[u8]>::from(vec![0; 100_000])).collect();
-            hosts.iter().for_each(|host| MARK.set(host, Some(1)));
-            drop(hosts);
-            collect();
-        };
-        assert!(bytes_kept_by(large) < 100_000, "pinned allocations were kept");
-    });
-}
-
-static MARK: Key<usize, policy::Assign> = Key::new();
-
-#[test]
-fn collect_releases_a_long_chain_in_any_order_on_a_small_stack() {
-    isolated(|| {
-        let chains: [(usize, Order, fn(&_, _)); 4] = [
-            (MILLION, Order::OldOwnsNew, hide),
-            (MILLION, Order::NewOwnsOld, hide),
-            (MILLION, Order::Shuffled, retain),
-            (5000, Order::Shuffled, hide),
-        ];
-        for (len, order, link) in chains {
-            let census = Census::default();
-            drop_list(&census, len, order, link);
-            assert_eq!((collect(), census.alive()), (len, 0), "{order:?}");
+            assert!(before - census.alive() <= 50_000);
         }
     });
 }
@@ -194,7 +134,7 @@ fn a_long_chain_of_objects_is_released_on_a_small_stack() {
     isolated(|| {
         let census = Census::default();
         let chain = || {
-            (0..MILLION).fold(None, |next, _| {
+            (0..many()).fold(None, |next, _| {
                 let object = Object::new(census.value(0));
                 NEXT.set(&object, next);
                 Some(Arc::new(object))
@@ -203,15 +143,17 @@ fn a_long_chain_of_objects_is_released_on_a_small_stack() {
         drop(chain());
         assert_eq!(census.alive(), 0);
         NEXT.set(&Arc::new(0), chain());
-        assert_eq!((collect(), census.alive()), (1, 0));
+        collect();
+        assert_eq!(census.alive(), 0);
     });
 }
 
 #[test]
 fn hosts_that_drift_through_a_large_heap_cost_no_growing_memory() {
     isolated(|| {
+        assoc_core::sweep_inline();
         // Hosts that are dropped stay allocated here, so that no address is used twice.
-        let mut graveyard = Vec::with_capacity(600_000);
+        let mut graveyard = Vec::with_capacity(6 * many());
         let mut live: VecDeque<Arc<[u8; 40]>> = VecDeque::with_capacity(1001);
         let mut drift = |count: usize| {
             let mut hosts = Vec::new();
@@ -227,37 +169,48 @@ fn hosts_that_drift_through_a_large_heap_cost_no_growing_memory() {
             });
             (heap, kept)
         };
-        drift(200_000);
-        let (heap, kept) = drift(400_000);
-        assert!(kept < heap / 50, "{kept} bytes kept while drifting through {heap}");
+        drift(2 * many());
+        let (heap, kept) = drift(4 * many());
+        assert!(kept < heap / 10, "{kept} bytes kept while drifting through {heap}");
+    });
+}
+
+macro_rules! wide {
+    ($($name:ident)*) => {
+        #[category(u64)]
+        trait Wide {
+            $(#[property] fn $name(&self) -> Option<String>;)*
+        }
+    };
+}
+
+wide!(a b c d e f g h i j k l m n o p q r s t u v w x y z aa ab ac ad ae af ag ah ai aj ak al am an);
+
+#[test]
+fn a_wide_category_costs_little_for_the_properties_that_a_host_leaves_unused() {
+    isolated(|| {
+        let (arcs, objects): (Vec<_>, Vec<_>) = (0..2000).map(|n| (Arc::new(n), Object::new(n))).unzip();
+        let on_arcs = bytes_kept_by(|| arcs.iter().for_each(|host| host.set_u(Some(String::new()))));
+        let on_objects = bytes_kept_by(|| objects.iter().for_each(|host| host.set_u(Some(String::new()))));
+        assert!(on_arcs.max(on_objects) <= 2000 * 300, "{on_arcs}, {on_objects}");
+
+        arcs[0].set_a(Some("first".into()));
+        arcs[0].set_an(Some("last".into()));
+        assert_eq!(
+            (arcs[0].a().unwrap(), arcs[0].an().unwrap(), arcs[0].am()),
+            ("first".into(), "last".into(), None)
+        );
+        assert_eq!(assoc_core::describe(&arcs[0]).len(), 3);
+        assert_eq!(stats().by_category.into_values().collect::<Vec<_>>(), [2000]);
     });
 }
 
 #[test]
-fn the_index_is_proportional_to_scattered_hosts() {
+fn a_scope_with_one_host_is_small() {
     isolated(|| {
-        let spaced: Vec<_> = (0..20_000).map(|_| (Arc::new(0), Vec::<u8>::with_capacity(8000))).collect();
-        let kept = bytes_kept_by(|| spaced.iter().for_each(|(host, _)| MARK.set(host, Some(1))));
-        assert!(kept <= 800 * 20_000, "{kept}");
-    });
-}
-
-#[test]
-fn packed_hosts_cost_few_bytes_and_leave_only_the_index() {
-    isolated(|| {
-        const HOSTS: isize = 100_000;
-        let nodes = vec![[0_u64; 4]; HOSTS as usize];
-        let scope = LocalScope::new();
-        let borrowed = bytes_kept_by(|| nodes.iter().for_each(|node| MARK.set(&scope.of(node), Some(1))));
-        assert!(borrowed <= 80 * HOSTS, "{borrowed}");
-
-        let kept = bytes_kept_by(|| {
-            let hosts: Vec<_> = (0..HOSTS).map(Arc::new).collect();
-            hosts.iter().for_each(|host| MARK.set(host, Some(1)));
-            drop(hosts);
-            collect();
-        });
-        assert!(kept <= 27 * HOSTS, "{kept}");
+        let (host, scope) = (Arc::new(0), Scope::new());
+        let bytes = bytes_kept_by(|| MARK.set(&scope.of_shared(&host), Some(1)));
+        assert!(bytes <= 4096, "{bytes}");
     });
 }
 

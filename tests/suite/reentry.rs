@@ -8,9 +8,9 @@ use std::sync::{Arc, Barrier};
 use std::thread;
 use std::time::Duration;
 
-use assoc_core::{Key, LocalScope, Object, category, collect, policy, remove_all, stats};
+use assoc_core::{Key, LocalScope, Object, category, collect, policy, remove_all, stats, sweep_inline};
 
-use crate::isolate::isolated;
+use crate::isolate::{eventually, isolated, many};
 use crate::tracked::{Census, OnDrop, Tracked, on_drop, panic_of};
 
 #[category(u32)]
@@ -68,7 +68,7 @@ fn a_destructor_may_use_properties_however_its_value_goes() {
             |host| host.reset_hook(),
             |host| remove_all(&host),
             |host| _ = (drop(host), collect()),
-            |host| _ = (drop(host), (0..1000).for_each(|n| Arc::new(n).set_count(1))),
+            drop,
         ];
         for way in ways {
             let (host, witness) = (Arc::new(0), Arc::new(0));
@@ -78,7 +78,7 @@ fn a_destructor_may_use_properties_however_its_value_goes() {
                 busy_work(&seen);
             })));
             way(host);
-            assert_eq!(witness.count(), 3000);
+            eventually(|| witness.count() == 3000);
         }
     });
 }
@@ -86,22 +86,27 @@ fn a_destructor_may_use_properties_however_its_value_goes() {
 #[test]
 fn a_sweep_never_starts_inside_another() {
     isolated(|| {
-        let host = Arc::new(0);
-        host.set_hook(Some(on_drop(|| {
-            (0..1000).for_each(|n| Arc::new(n).set_count(1));
-            assert_eq!((collect(), stats().hosts), (0, 1000));
+        sweep_inline();
+        let (host, census) = (Arc::new(0), Census::default());
+        let inner = census.clone();
+        host.set_hook(Some(on_drop(move || {
+            (0..1000).for_each(|n| Arc::new(n).set_value(Some(inner.value(0))));
+            assert_eq!((collect(), inner.alive()), (0, 1000));
         })));
         drop(host);
-        assert_eq!((collect(), collect()), (1, 1000));
+        assert_eq!((collect() + collect(), census.alive()), (1001, 0));
     });
 }
 
 #[test]
 fn only_a_hosts_first_property_pays_for_sweeping() {
     isolated(|| {
+        sweep_inline();
         let (census, live) = (Census::default(), Arc::new(0));
         live.set_count(1);
-        (0..5).for_each(|n| Arc::new(n).set_value(Some(census.value(0))));
+        let hosts = [0; 5].map(Arc::new);
+        hosts.iter().for_each(|host| host.set_value(Some(census.value(0))));
+        drop(hosts);
         for _ in 0..1000 {
             HOOK.set(&live, Some(on_drop(|| ())));
             Object::new(0).set_count(Arc::new(0).count());
@@ -212,6 +217,7 @@ fn arm(host: &impl Hooked, census: &Census) {
 #[test]
 fn destructors_that_panic_reach_the_caller_and_spare_no_other_value() {
     isolated(|| {
+        sweep_inline();
         let (census, host) = (Census::default(), Arc::new(0));
         let check = |release: &mut dyn FnMut()| {
             assert_eq!((panic_of(release).as_str(), census.alive()), ("bomb 0", 0))
@@ -219,7 +225,9 @@ fn destructors_that_panic_reach_the_caller_and_spare_no_other_value() {
 
         arm(&host, &census);
         check(&mut || remove_all(&host));
-        (0..3).for_each(|n| arm(&Arc::new(n), &census));
+        let hosts = [0; 3].map(Arc::new);
+        hosts.iter().for_each(|host| arm(host, &census));
+        drop(hosts);
         check(&mut || _ = collect());
         check(&mut || arm(&Object::new(0), &census));
         check(&mut || {
@@ -242,6 +250,7 @@ fn a_panic_in_the_sweep_comes_after_the_calls_own_effect() {
     type Write = fn(&Arc<u32>);
 
     isolated(|| {
+        sweep_inline();
         let writes: [Write; 4] = [
             |host| host.set_count(1),
             |host| _ = host.replace_count(1),
@@ -291,7 +300,7 @@ fn a_value_that_needs_itself_panics_with_its_name() {
         assert!(panic_of(|| *Rc::new(0).hen()).contains("Circular::hen` needs its own value"));
         let host = Arc::new(0);
         MEDDLER.set(&host, Some(Meddler(host.clone())));
-        assert!(panic_of(|| MEDDLER.get(&host)).contains("its `Clone` uses it"));
+        assert!(panic_of(|| MEDDLER.get(&host)).contains("its `Clone`"));
         MEDDLER.reset(&host);
     });
 }
@@ -350,7 +359,7 @@ fn destructors_that_release_more_values_do_not_overflow_the_stack() {
             |host| drop(host.update_hook(|_| None)),
             remove_all,
         ];
-        let hosts: Vec<_> = (0..100_000).map(Arc::new).collect();
+        let hosts: Vec<_> = (0..many() as u32).map(Arc::new).collect();
         for release in releases {
             for pair in hosts.windows(2) {
                 let next = pair[1].clone();

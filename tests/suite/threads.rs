@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use assoc_core::{Key, Object, Scope, Sweeper, category, collect, policy, stats};
 
-use crate::isolate::isolated;
+use crate::isolate::{isolated, many};
 use crate::tracked::{Census, OnDrop, Tracked, on_drop};
 
 const THREADS: u64 = 16;
@@ -156,7 +156,7 @@ fn collect_ends_while_other_threads_make_and_drop_hosts() {
             host.set_value(Some(census.value(0)));
             host
         };
-        let mut old: Vec<_> = (0..200_000).map(|_| tagged(&Census::default())).collect();
+        let mut old: Vec<_> = (0..many()).map(|_| tagged(&Census::default())).collect();
         thread::scope(|threads| {
             threads.spawn(|| {
                 while !stop.load(SeqCst) {
@@ -195,20 +195,6 @@ fn a_slow_clone_does_not_starve_a_writer() {
             _ => {}
         });
         assert!(SLOW.get(&host).is_none());
-    });
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn using_properties_starts_no_thread_and_an_idle_table_does_nothing() {
-    isolated(|| {
-        let threads = || std::fs::read_dir("/proc/self/task").unwrap().count();
-        let (before, census) = (threads(), Census::default());
-        (0..1001).for_each(|_| Arc::new(AtomicU64::new(0)).set_value(Some(census.value(0))));
-        let waiting = census.alive();
-        thread::sleep(Duration::from_millis(50));
-        assert!(waiting > 0);
-        assert_eq!((threads(), census.alive()), (before, waiting));
     });
 }
 
@@ -261,43 +247,6 @@ fn a_future_that_holds_a_lent_value_is_send() {
         *lent
     });
     assert_eq!(runtime.block_on(task).unwrap(), 5);
-}
-
-#[test]
-fn a_sweeper_survives_panics_and_stops_with_its_guard() {
-    isolated(|| {
-        let sweeper = Sweeper::start(Duration::from_millis(1));
-        for _ in 0..2 {
-            let (sender, released) = mpsc::channel();
-            HOOK.set(
-                &Arc::new(0),
-                Some(on_drop(move || panic!("{:?}", sender.send(thread::current().id())))),
-            );
-            assert_ne!(released.recv().unwrap(), thread::current().id());
-        }
-        drop(sweeper);
-        COUNT.set(&Arc::new(0), Some(1));
-        thread::sleep(Duration::from_millis(20));
-        assert_eq!(collect(), 1);
-    });
-}
-
-#[test]
-fn dropping_a_sweeper_waits_for_the_destructor_that_it_is_running() {
-    isolated(|| {
-        static FINISHED: AtomicBool = AtomicBool::new(false);
-        let (sender, started) = mpsc::channel();
-        let slow = on_drop(move || {
-            sender.send(()).unwrap();
-            thread::sleep(Duration::from_millis(50));
-            FINISHED.store(true, SeqCst);
-        });
-        HOOK.set(&Arc::new(0), Some(slow));
-        let sweeper = Sweeper::start(Duration::ZERO);
-        started.recv().unwrap();
-        drop(sweeper);
-        assert!(FINISHED.load(SeqCst));
-    });
 }
 
 #[test]

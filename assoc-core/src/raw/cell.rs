@@ -77,10 +77,11 @@ impl<'c, S> Cell<'c, S> {
     /// # Safety
     ///
     /// `S` is `Copy` and [fits a word](fits_word), and the cell is only ever used as a word.
+    /// No other thread uses it, unless `is_atomic`.
     #[inline(always)]
-    pub(super) unsafe fn word(self) -> Word<'c, S> {
+    pub(super) unsafe fn word(self, is_atomic: bool) -> Word<'c, S> {
         // SAFETY: no value overlays the word.
-        Word(unsafe { &(*self.0.as_ptr()).word }, PhantomData)
+        Word(unsafe { &(*self.0.as_ptr()).word }, is_atomic, PhantomData)
     }
 
     #[inline(always)]
@@ -174,7 +175,8 @@ impl Bits {
     }
 }
 
-pub(super) struct Word<'c, S>(&'c AtomicPtr<()>, PhantomData<*mut S>);
+/// With whether other threads can reach it.
+pub(super) struct Word<'c, S>(&'c AtomicPtr<()>, bool, PhantomData<*mut S>);
 
 impl<S> Word<'_, S> {
     #[inline(always)]
@@ -257,6 +259,13 @@ impl<S> Word<'_, S> {
     #[inline(always)]
     fn replace(&self, expected: Option<Bits>, new: Bits, is_set: bool) -> Result<Option<S>, ()> {
         let old = match expected {
+            _ if !self.1 => {
+                let old = Some(self.0.load(Relaxed))
+                    .filter(|&old| expected.is_none_or(|bits| bits.0 == old))
+                    .ok_or(())?;
+                self.0.store(new.0, Relaxed);
+                old
+            }
             Some(expected) => self.0.compare_exchange(expected.0, new.0, AcqRel, Relaxed).map_err(drop)?,
             None => self.0.swap(new.0, AcqRel),
         };

@@ -83,7 +83,7 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
     #[inline(always)]
     fn word(&self) -> Option<Word<'c, Stored<'a, P>>> {
         // SAFETY: by the contract of `Storable`, and because every method here tries the word first.
-        Self::is_word().then(|| unsafe { self.0.cell.word() })
+        Self::is_word().then(|| unsafe { self.0.cell.word(self.0.is_atomic) })
     }
 
     #[inline(always)]

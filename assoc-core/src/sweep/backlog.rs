@@ -19,6 +19,9 @@ pub(super) const LIMIT: usize = 100;
 /// A job that has followed this many links is unravelling a chain, which writers must not outrun.
 const LONG_CHAIN: usize = 64;
 
+/// Writers report their new hosts in batches of this many.
+pub(super) const NEW_HOSTS: usize = 32;
+
 per_thread! {
     static THREAD: u8 = 0;
 }
@@ -38,13 +41,15 @@ struct Running {
     thread: usize,
     number: u64,
     is_unravelling: bool,
+    /// A writer has given up waiting for it.
+    is_stuck: bool,
 }
 
 pub(super) struct State<T> {
     waiting: VecDeque<Found<T>>,
     running: Vec<Running>,
     next_number: u64,
-    /// While a chain unravels, its dead cannot be counted. So each new host counts as two.
+    /// The dead that hang from those in the backlog cannot be counted, so new hosts count in their place.
     debt: usize,
     /// How often writers have looked and seen no host taken up, and since when.
     stalled_looks: usize,
@@ -68,10 +73,24 @@ impl<T> State<T> {
         numbers.any(|number| number < horizon)
     }
 
-    pub(super) fn count_new_host(&mut self) {
-        if self.running.iter().any(|job| job.is_unravelling) {
-            self.debt += 2;
-        }
+    pub(super) fn is_busy(&self) -> bool {
+        !self.waiting.is_empty() || self.running.iter().any(|job| !job.is_stuck)
+    }
+
+    fn is_unravelling(&self) -> bool {
+        self.running.iter().any(|job| job.is_unravelling && !job.is_stuck)
+    }
+
+    /// Writers go at half the speed of a chain's release. Otherwise they may make thousands of hosts
+    /// for each that is released.
+    fn count_new_hosts(&mut self) {
+        let debt = if self.is_unravelling() { 2 * NEW_HOSTS } else { usize::from(self.is_busy()) };
+        self.debt = (self.debt + debt).min(2 * LIMIT);
+    }
+
+    /// Writers stop waiting for the destructors that are running now.
+    pub(super) fn give_up_on_jobs(&mut self) {
+        self.running.iter_mut().for_each(|job| job.is_stuck = true);
     }
 
     /// Most looks are the first since some progress, and those are spared the clock.
@@ -107,7 +126,7 @@ pub(super) struct Backlog<T> {
     shrunk: Condvar,
     /// Copies of the state, to look at with no lock.
     load: AtomicUsize,
-    is_unravelling: AtomicBool,
+    is_busy: AtomicBool,
 }
 
 impl<T> Backlog<T> {
@@ -126,7 +145,7 @@ impl<T> Backlog<T> {
             state: Mutex::new(state),
             shrunk: Condvar::new(),
             load: AtomicUsize::new(0),
-            is_unravelling: false.into(),
+            is_busy: false.into(),
         }
     }
 
@@ -140,8 +159,8 @@ impl<T> Backlog<T> {
     }
 
     #[inline]
-    pub(super) fn is_unravelling(&self) -> bool {
-        self.is_unravelling.load(Relaxed)
+    pub(super) fn is_busy(&self) -> bool {
+        self.is_busy.load(Relaxed)
     }
 
     /// The number that the next host to be found will have.
@@ -165,6 +184,13 @@ impl<T> Backlog<T> {
                 }
             }
         }
+        self.is_busy.store(true, Relaxed);
+        self.load.store(state.load(), SeqCst);
+    }
+
+    pub(super) fn count_new_hosts(&self) {
+        let mut state = self.lock();
+        state.count_new_hosts();
         self.load.store(state.load(), SeqCst);
     }
 
@@ -185,9 +211,8 @@ impl<T> Backlog<T> {
     }
 
     pub(super) fn publish(&self, state: &mut State<T>) {
-        let is_unravelling = state.running.iter().any(|job| job.is_unravelling);
-        state.debt = if is_unravelling { state.debt.saturating_sub(1) } else { 0 };
-        self.is_unravelling.store(is_unravelling, Relaxed);
+        state.debt = if state.is_unravelling() { state.debt.saturating_sub(1) } else { 0 };
+        self.is_busy.store(state.is_busy(), Relaxed);
         self.load.store(state.load(), Relaxed);
         if state.sleepers > 0 && state.load() <= LIMIT / 2 {
             state.sleepers = 0;
@@ -224,6 +249,7 @@ impl<'b, T> Job<'b, T> {
             thread: this_thread(),
             number: *self.number.insert(found.number),
             is_unravelling,
+            is_stuck: false,
         });
         state.restart_stall();
         self.backlog.publish(&mut state);

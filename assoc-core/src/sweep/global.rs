@@ -21,7 +21,7 @@ pub(crate) fn watch_arc(tether: Tether<Atomic>, has_destructors: bool, panic: &m
     let queue =
         if has_destructors || tether.is_large() { ORDERED } else { 1 + raw::shard_of(tether.address()) };
     let has_added = SWEEP.turn(&ARCS, Driver::Finder, panic).push(queue, tether);
-    thread::attend(has_added);
+    thread::attend(has_destructors, has_added);
 }
 
 pub(crate) fn watch_rc(tether: Tether<Nonatomic>, _has_destructors: bool, panic: &mut FirstPanic) {

@@ -1,17 +1,19 @@
 //! The library's thread, which runs the destructors of dead `Arc` hosts' values and checks on idle
 //! hosts; and how writers start it, wake it, wait for it and replace it.
 
+use std::cell::Cell;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::backlog::LIMIT;
+use super::backlog::{LIMIT, NEW_HOSTS};
 use super::global::SWEEP;
 use super::search::Search;
 use super::{Driver, is_inside_any, process};
 use crate::panics::FirstPanic;
 use crate::raw::{self, ARCS};
+use crate::sync::per_thread;
 
 /// The thread's pause doubles from the first to the second while it has nothing to do.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
@@ -105,26 +107,34 @@ pub(super) fn serve_sweepers() {
 
 /// What a writer does after it has queued a host, and perhaps added to the backlog.
 #[inline]
-pub(super) fn attend(has_added: bool) {
+pub(super) fn attend(has_destructors: bool, has_added: bool) {
+    per_thread! {
+        static NEW: Cell<usize> = Cell::new(0);
+    }
+
     if !IS_RUNNING.load(Relaxed) {
         wake();
     }
-    if has_added || SWEEP.backlog.is_unravelling() {
-        keep_backlog_short();
+    let is_due = SWEEP.backlog.is_busy() && NEW.with(|new| new.replace((new.get() + 1) % NEW_HOSTS)) == 0;
+    if is_due {
+        SWEEP.backlog.count_new_hosts();
+    }
+    if has_added || is_due {
+        keep_backlog_short(has_added || has_destructors);
     }
 }
 
-fn keep_backlog_short() {
+/// Unless `may_sleep`, the writer only pauses: others' slow destructors are no fault of its own.
+fn keep_backlog_short(may_sleep: bool) {
     let (backlog, mut limit, mut start) = (&SWEEP.backlog, LIMIT, None);
-    if backlog.is_unravelling() {
-        backlog.lock().count_new_host();
-    }
     loop {
         if backlog.load() >= WAKE_AT.load(SeqCst) {
             wake();
         }
         let mut state = backlog.lock();
-        if !state.is_idle() && state.stalled_for() >= STALL {
+        if state.is_busy() && state.stalled_for() >= STALL {
+            state.give_up_on_jobs();
+            backlog.publish(&mut state);
             drop(state);
             if !relieve() {
                 return;
@@ -140,8 +150,10 @@ fn keep_backlog_short() {
         if start.get_or_insert_with(Instant::now).elapsed() < SPIN {
             drop(state);
             poll(|| backlog.load() < limit);
-        } else {
+        } else if may_sleep {
             drop(backlog.wait(state, STALL));
+        } else {
+            return;
         }
     }
 }

@@ -2,6 +2,10 @@
 
 use std::sync::Arc;
 
+use std::sync::atomic::Ordering::Relaxed;
+
+use loom::sync::atomic::AtomicU64;
+
 use super::{Message, race};
 use crate::{Key, Object, category, policy};
 
@@ -11,6 +15,10 @@ trait Cells {
     fn word(&self) -> u64;
     #[property(assign)]
     fn wide(&self) -> u128;
+    #[property]
+    fn primitive(&self) -> u64;
+    #[property]
+    fn pair(&self) -> (u64, u64);
     #[property(retain)]
     fn shared(&self) -> Option<Arc<u8>>;
     #[property(lazy)]
@@ -28,7 +36,7 @@ static SOME: Key<u64, policy::Assign> = Key::new();
 
 fn unique() -> u64 {
     static NEXT: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
-    NEXT.fetch_add(1, std::sync::atomic::Ordering::Relaxed)
+    NEXT.fetch_add(1, Relaxed)
 }
 
 fn unset() -> Object<Message> {
@@ -148,4 +156,89 @@ fn racing_lazy_reads_agree() {
     race(unset, cached, cached, |_, a, b| assert_eq!(a, b));
     let lent = |host: &Object<Message>| (*host.lent(), host.expect()).0;
     race(unset, lent, lent, |_, a, b| assert_eq!(a, b));
+}
+
+#[test]
+fn first_writes_meet_in_one_row() {
+    let (new, add) = (Object::<Message>::default, |host: &Object<Message>| host.update_word(|n| n + 1));
+    race(new, add, add, |host, _, _| assert_eq!(host.word(), 2));
+    race(
+        new,
+        add,
+        |host| SOME.set(host, Some(5)),
+        |host, _, ()| assert_eq!((host.word(), SOME.get(host)), (1, Some(5))),
+    );
+}
+
+/// The one value that a word cannot hold by itself.
+const ESCAPED: u64 = 0x9e37_79b9_7f4a_7c15;
+
+#[test]
+fn the_value_that_scrambles_to_null_is_never_taken_for_unset() {
+    race(
+        set,
+        |host| (SOME.set(host, Some(ESCAPED)), SOME.set(host, Some(5))),
+        |host| [SOME.get(host), SOME.replace(host, Some(ESCAPED))],
+        |host, _, reads| assert!(reads.iter().chain([&SOME.get(host)]).all(Option::is_some)),
+    );
+}
+
+#[test]
+fn a_change_in_place_orders_with_every_write() {
+    let add = |host: &Object<Message>| host.modify_primitive(|n| *n += 1);
+    race(unset, add, add, |host, (), ()| assert_eq!(host.primitive(), 2));
+    race(unset, add, |host| host.update_primitive(|n| n + 1), |host, (), _| assert_eq!(host.primitive(), 2));
+    race(unset, add, |host| host.set_primitive(5), |host, (), ()| assert!(matches!(host.primitive(), 5 | 6)));
+    race(
+        unset,
+        add,
+        |host| host.replace_primitive(5),
+        |host, (), old| assert!(matches!((old, host.primitive()), (0, 6) | (1, 5))),
+    );
+}
+
+#[test]
+fn readers_share_a_value_that_no_writer_then_touches() {
+    let new = || {
+        let host = unset();
+        host.set_pair((1, 1));
+        host
+    };
+    let look = |host: &Object<Message>| host.inspect_pair(|&pair| (pair, host.pair()));
+    race(new, look, look, |_, a, b| assert_eq!([a, b], [((1, 1), (1, 1)); 2]));
+    race(
+        new,
+        look,
+        |host| host.modify_pair(|pair| *pair = (2, 2)),
+        |_, (outer, inner), ()| assert_eq!(outer, inner),
+    );
+}
+
+#[category(AtomicU64, crate = crate)]
+trait Derived {
+    #[property(lazy)]
+    fn word(&self) -> u64 {
+        self.load(Relaxed)
+    }
+    #[property(lazy)]
+    fn wide(&self) -> u128 {
+        self.load(Relaxed).into()
+    }
+}
+
+#[test]
+fn a_reset_during_a_body_is_never_lost() {
+    type Host = Object<AtomicU64>;
+    let with_row = || {
+        let host = Host::default();
+        (host.word(), host.reset_word());
+        host
+    };
+    let resets: [fn(&Host); 2] = [|host| (host.reset_word(), host.reset_wide()).1, crate::remove_all];
+    for (new, reset) in [Host::default, with_row].into_iter().flat_map(|new| resets.map(|reset| (new, reset)))
+    {
+        let write = move |host: &Host| (host.store(7, Relaxed), reset(host));
+        race(new, |host| host.word(), write, |host, _, _| assert_eq!(host.word(), 7));
+        race(new, |host| host.wide(), write, |host, _, _| assert_eq!(host.wide(), 7));
+    }
 }

@@ -1,9 +1,10 @@
-//! loom runs the shipped code of every lock-free part, in all its interleavings.
+//! loom runs the shipped code of every lock-free part, in all its interleavings. `scripts/loom` runs these.
 //!
-//! `scripts/loom` runs these, and the index's own. loom also reports any access to a cell that is not ordered after the
-//! last write, which is how a missing acquire or release shows.
+//! loom also reports any access to a cell that is not ordered after the last write, which is how a
+//! missing acquire or release shows.
 
 mod cells;
+mod rows;
 
 use loom::cell::UnsafeCell;
 use loom::sync::Arc;
