@@ -45,6 +45,7 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
         if self.identity() == Identity::Own { self.find() } else { None }
     }
 
+    #[cold]
     #[inline]
     fn attach_to_write<P: Property<Category = C>>(self, panic: &mut FirstPanic) -> Slot<'c, 'a, P> {
         assert_writable(self.identity());
@@ -208,14 +209,10 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn edit<P: Property<Category = C>, R>(self, change: impl FnOnce(&mut Editor<'_, 'c, 'a, P>) -> R) -> R {
-        let edit = |slot: Slot<'c, 'a, P>| {
-            note_write(slot.id());
-            slot.modify(change)
-        };
-        match self.find_to_write::<P>() {
-            Some(slot) => edit(slot),
-            None => self.first_write(edit),
-        }
+        let mut panic = FirstPanic::default();
+        let slot = self.find_to_write::<P>().unwrap_or_else(|| self.attach_to_write(&mut panic));
+        note_write(slot.id());
+        slot.modify(change)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

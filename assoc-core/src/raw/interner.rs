@@ -3,30 +3,32 @@
 //! No user code runs under a lock here, so a handle's traits may panic, or use the scope.
 
 use std::hash::{BuildHasher, Hash};
-use std::ptr::{self, NonNull};
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ptr::NonNull;
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 use foldhash::fast::RandomState;
 
-use super::column::AnyRow;
 use super::hints::{Hints, MAX_ROWS, Passes};
-use super::key::RawKey;
 use super::lock::Lock;
-use super::rows::{Cells, UNBOUNDED};
-use super::schema::{Row, Schema};
+use super::numbered::{CHUNK, Chunks};
+use super::rows::UNBOUNDED;
 use super::versions::Versions;
 use crate::hint::out_of_line;
 use crate::panics::FirstPanic;
-use crate::sync::AtomicPtr;
+use crate::sync::AtomicUsize;
 
 pub(super) struct Interner<H> {
     /// Seeded at random, because handles, unlike addresses, may come from a program's input.
     hasher: RandomState,
     hints: Versions<Hints>,
-    handles: boxcar::Vec<H>,
+    handles: Chunks,
+    len: AtomicUsize,
     /// With each handle's hash.
     writer: Lock<(Passes, Vec<u64>)>,
     is_local: bool,
+    marker: PhantomData<*mut H>,
 }
 
 impl<H> Interner<H> {
@@ -35,12 +37,23 @@ impl<H> Interner<H> {
     /// If `is_local`, only one thread uses it.
     pub(super) unsafe fn new(is_local: bool) -> Self {
         let (hasher, writer) = (RandomState::default(), Lock::new(Default::default()));
-        Self { hasher, hints: Versions::new(), handles: boxcar::Vec::new(), writer, is_local }
+        let (handles, len) = (Chunks::new(), AtomicUsize::new(0));
+        Self { hasher, hints: Versions::new(), handles, len, writer, is_local, marker: PhantomData }
     }
 
-    /// In the order of their numbers.
+    /// # Safety
+    ///
+    /// The number's chunk has been published to this thread.
+    #[inline(always)]
+    unsafe fn place(&self, number: usize) -> *mut H {
+        // SAFETY: passed on to the caller.
+        unsafe { self.handles.get(number).unwrap_unchecked().cast::<H>().add(number % CHUNK).as_ptr() }
+    }
+
+    /// Those that are there now, in the order of their numbers.
     pub(super) fn iter(&self) -> impl Iterator<Item = &H> {
-        self.handles.iter().map(|(_, handle)| handle)
+        // SAFETY: the length is published after the handle.
+        (0..self.len()).map(|number| unsafe { &*self.place(number) })
     }
 }
 
@@ -52,7 +65,8 @@ impl<H: Eq + Hash + Clone> Interner<H> {
 
     #[inline(always)]
     fn search(&self, hash: u64, handle: &H) -> Option<usize> {
-        let check = move |number| (self.handles.get(number)? == handle).then_some(number);
+        // SAFETY: a hint is published after its handle.
+        let check = move |number| (unsafe { &*self.place(number) } == handle).then_some(number);
         let hints = self.hints.get()?;
         hints.guess(hash, check).or_else(|| out_of_line(move || hints.search(hash, check).or_else(|| None)))
     }
@@ -98,8 +112,14 @@ impl<H: Eq + Hash + Clone> Interner<H> {
             None::<()>
         });
         let handle = handle.take_if(|_| now == rivals).ok_or(now)?;
+        let number = hashes.len();
+        if number % CHUNK == 0 {
+            self.handles.set(number, NonNull::from(Box::leak(Box::<[H]>::new_uninit_slice(CHUNK))).cast());
+        }
+        // SAFETY: the chunk is there, and no reader knows of this number yet.
+        unsafe { self.place(number).write(handle) };
         hashes.push(hash);
-        let number = self.handles.push(handle);
+        self.len.store(hashes.len(), Release);
         hints.insert(passes, hash, Some(number));
         Ok(number)
     }
@@ -111,7 +131,7 @@ impl<H: Eq + Hash + Clone> Interner<H> {
             "a scope takes at most {MAX_ROWS} handles or unsized hosts of one type"
         );
         let hints;
-        (hints, *passes) = Hints::new((4 * hashes.len()).clamp(32, MAX_ROWS), UNBOUNDED);
+        (hints, *passes) = Hints::new((2 * hashes.len()).clamp(64, MAX_ROWS), UNBOUNDED);
         for (number, &hash) in hashes.iter().enumerate() {
             hints.insert(passes, hash, Some(number));
         }
@@ -127,73 +147,21 @@ pub(super) trait AnyInterner {
 
 impl<H> AnyInterner for Interner<H> {
     fn len(&self) -> usize {
-        self.handles.count()
+        self.len.load(Acquire)
     }
 }
 
 impl<H> Drop for Interner<H> {
     fn drop(&mut self) {
-        if std::mem::needs_drop::<H>() {
-            let mut panic = FirstPanic::default();
-            std::mem::take(&mut self.handles).into_iter().for_each(|handle| panic.catch(|| drop(handle)));
-        }
-    }
-}
-
-const CHUNK: usize = 32;
-
-/// One key's rows for the numbers of one interner. A chunk is all unset cells when it is published.
-pub(super) struct NumberedRows {
-    key: &'static RawKey,
-    schema: &'static Schema,
-    chunks: Versions<Box<[AtomicPtr<u8>]>>,
-    owned: parking_lot::Mutex<Vec<Cells>>,
-}
-
-impl NumberedRows {
-    pub(super) fn new(key: &'static RawKey, schema: &'static Schema) -> Self {
-        Self { key, schema, chunks: Versions::new(), owned: parking_lot::Mutex::default() }
-    }
-
-    /// `row_size` is the schema's.
-    #[inline(always)]
-    pub(super) fn find(&self, number: usize, row_size: usize) -> Option<Row> {
-        let cells = NonNull::new(self.chunks.get()?.get(number / CHUNK)?.load(Acquire))?;
-        Some(Row::in_blocks(cells, number % CHUNK, row_size, CHUNK))
-    }
-
-    #[cold]
-    pub(super) fn insert(&self, number: usize) -> Row {
-        let (mut owned, row_size, at) = (self.owned.lock(), self.schema.row_size, number / CHUNK);
-        if let Some(row) = self.find(number, row_size) {
-            return row;
-        }
-        let old = self.chunks.get().map_or(&[][..], |chunks| chunks);
-        if at >= old.len() {
-            let copy = |at| {
-                AtomicPtr::new(old.get(at).map_or(ptr::null_mut(), |old: &AtomicPtr<u8>| old.load(Relaxed)))
-            };
-            self.chunks.publish((0..2 * (at + 1)).map(copy).collect());
-        }
-        let cells = Cells::new(self.schema, CHUNK);
-        // SAFETY: the cells are new.
-        (0..CHUNK)
-            .for_each(|slot| unsafe { self.schema.init(Row::in_blocks(cells.0, slot, row_size, CHUNK)) });
-        self.chunks.get().expect("published above")[at].store(cells.0.as_ptr(), Release);
-        let row = Row::in_blocks(cells.0, number % CHUNK, row_size, CHUNK);
-        owned.push(cells);
-        row
-    }
-}
-
-impl Drop for NumberedRows {
-    fn drop(&mut self) {
-        let (mut panic, needs_release) =
-            (FirstPanic::default(), self.schema.columns().any(|(column, _)| column.needs_release));
-        for cells in self.owned.get_mut().iter().filter(|_| needs_release) {
-            for row in (0..CHUNK).map(|slot| Row::in_blocks(cells.0, slot, self.schema.row_size, CHUNK)) {
-                // SAFETY: nothing borrows the rows, and their scope may drop their values here.
-                unsafe { AnyRow::new(self.key, self.schema, row, false).release(&mut panic) };
+        let (len, mut panic) = (self.len(), FirstPanic::default());
+        for first in (0..len).step_by(CHUNK) {
+            // SAFETY: the chunk came from a box, and its handles below the length are initialised.
+            unsafe {
+                let mut chunk = Box::from_raw(self.place(first).cast::<[MaybeUninit<H>; CHUNK]>());
+                chunk
+                    .iter_mut()
+                    .take(len - first)
+                    .for_each(|handle| panic.catch(|| handle.assume_init_drop()));
             }
         }
     }

@@ -21,6 +21,7 @@ mod lock;
 mod memo;
 #[cfg(all(test, assoc_loom))]
 mod models;
+mod numbered;
 mod os;
 mod rows;
 mod schema;

@@ -384,7 +384,7 @@ impl Prepared<'_> {
     #[cold]
     fn grow(&self, shard: &mut Shard, at: usize) -> &Index {
         let (hints, mut passes) =
-            Hints::new((shard.len + 1).max(self.1.plan.width.max(16)), self.1.plan.window);
+            Hints::new((shard.len + 1).max(if cfg!(assoc_loom) { 16 } else { CHUNK }), self.1.plan.window);
         // A chunk is added only when all are full, and all but three have `CHUNK` rows.
         let chunks: Box<[(AtomicPtr<Ids>, AtomicPtr<u8>)]> = (0..hints.capacity() / CHUNK + 4)
             .map(|_| (AtomicPtr::new(ptr::null_mut()), AtomicPtr::new(ptr::null_mut())))

@@ -12,9 +12,10 @@ use foldhash::fast::FixedState;
 use once_cell::race::OnceBox;
 
 use super::column::AnyRow;
-use super::interner::{AnyInterner, Interner, NumberedRows};
+use super::interner::{AnyInterner, Interner};
 use super::key::RawKey;
 use super::lock::Lock;
+use super::numbered::NumberedRows;
 use super::rows::{Prepared, Rows, SCOPED, SHARDS, shard_of};
 use super::schema::{Row, Schema};
 use super::table::{Listed, Table};
@@ -444,7 +445,6 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
 
     pub(crate) fn list_handles<H: Eq + Hash + Clone + 'static>(&self) -> Vec<H> {
         let interner = self.handles::<Unchanging<H>>().map(Self::interner::<Unchanging<H>>);
-        // Only those that are there now: a handle's `Clone` may add more.
-        interner.into_iter().flat_map(|interner| interner.iter().take(interner.len())).cloned().collect()
+        interner.into_iter().flat_map(Interner::iter).cloned().collect()
     }
 }

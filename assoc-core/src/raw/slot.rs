@@ -199,7 +199,7 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
         let mut held = self.0.lock(Mode::Swap);
         match self.word() {
             Some(word) => word.swap_held(&mut held, None, new.as_ref()).unwrap_or(None),
-            None => Editor { slot: self, held: &mut held, copy: None }.replace(new),
+            None => Editor { cell: self.0.cell, held: &mut held, copy: None }.replace(new),
         }
     }
 
@@ -218,7 +218,7 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
             }
             match &word {
                 Some(word) => word.swap_held(&mut held, Some(stamp.bits), value.as_ref()),
-                None => Ok(Editor { slot: self, held: &mut held, copy: None }.replace(value.take())),
+                None => Ok(Editor { cell: self.0.cell, held: &mut held, copy: None }.replace(value.take())),
             }
         });
         old.map(|old| *value = old).is_ok()
@@ -233,7 +233,7 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
         let mut held = self.0.lock(Mode::Write);
         let (claim, word) = (held.claim(), self.word());
         let (copy, bits) = word.as_ref().map_or((None, Bits::NULL), |word| word.load_held(&held));
-        let mut editor = Editor { slot: self, held: &mut held, copy };
+        let mut editor = Editor { cell: self.0.cell, held: &mut held, copy };
         let result = holding(claim, || change(&mut editor));
         if let Some(word) = word {
             _ = word.swap_held(editor.held, Some(bits), editor.copy.as_ref());
@@ -244,7 +244,7 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
 
 /// A slot under its exclusive latch.
 pub(crate) struct Editor<'e, 'c, 'a, P: Property> {
-    slot: &'e Slot<'c, 'a, P>,
+    cell: Cell<'c, Stored<'a, P>>,
     held: &'e mut Held<'c>,
     /// What is edited in place of a word.
     copy: Option<Stored<'a, P>>,
@@ -259,7 +259,7 @@ impl<'a, P: Property> Editor<'_, '_, 'a, P> {
         self.held.state.is_set().then(|| {
             self.held.record_write(true);
             // SAFETY: the value is set, and the latch excludes every other access.
-            unsafe { self.slot.0.cell.value(true).as_mut() }
+            unsafe { self.cell.value(true).as_mut() }
         })
     }
 
@@ -271,7 +271,7 @@ impl<'a, P: Property> Editor<'_, '_, 'a, P> {
         let was_set = self.held.state.is_set();
         self.held.record_write(new.is_some());
         // SAFETY: the latch excludes every other access, and says whether there is a value.
-        unsafe { self.slot.0.cell.exchange(was_set, new) }
+        unsafe { self.cell.exchange(was_set, new) }
     }
 }
 

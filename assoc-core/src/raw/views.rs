@@ -245,7 +245,11 @@ unsafe impl<'a, K: ViewKind<'a>, F: Threading> HasProperties for View<'_, 'a, K,
     #[inline(always)]
     unsafe fn __assoc_find(this: &Self, key: &RawKey, row_size: usize) -> Option<Row> {
         // SAFETY: passed on to the caller.
-        this.remembering(key, || unsafe { this.kind.find(this.scope, key, row_size) })
+        this.remembering(
+            key,
+            #[inline(always)]
+            || unsafe { this.kind.find(this.scope, key, row_size) },
+        )
     }
 
     #[inline]
@@ -289,9 +293,11 @@ unsafe impl<'a, Family: HandleFamily<Handle<'a>: Shareable<F>>, F: Threading> Ha
     #[inline(always)]
     unsafe fn __assoc_find(this: &Self, key: &RawKey, row_size: usize) -> Option<Row> {
         let rows = &this.0.scope.rows;
-        this.0.remembering(key, || {
-            rows.find_numbered(rows.number::<Family>(&this.0.kind.0)?, Family::id(), key, row_size)
-        })
+        this.0.remembering(
+            key,
+            #[inline(always)]
+            || rows.find_numbered(rows.number::<Family>(&this.0.kind.0)?, Family::id(), key, row_size),
+        )
     }
 
     #[inline]

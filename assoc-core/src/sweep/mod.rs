@@ -4,6 +4,11 @@
 //! Whoever finds a dead host frees it on the spot if that runs no user code. Any other goes to the
 //! backlog. Both happen under its queue's lock, so a dead host is always in one place or the other.
 
+#![cfg_attr(
+    any(not(unix), miri),
+    allow(dead_code, unused_imports, reason = "there is no fork, and perhaps no exit")
+)]
+
 mod backlog;
 mod global;
 mod process;
