@@ -199,7 +199,7 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
         let mut held = self.0.lock(Mode::Swap);
         match self.word() {
             Some(word) => word.swap_held(&mut held, None, new.as_ref()).unwrap_or(None),
-            None => Editor { cell: self.0.cell, held: &mut held, copy: None }.replace(new),
+            None => Editor::<P> { cell: self.0.cell, held: &mut held, copy: None }.replace(new),
         }
     }
 
@@ -218,7 +218,9 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
             }
             match &word {
                 Some(word) => word.swap_held(&mut held, Some(stamp.bits), value.as_ref()),
-                None => Ok(Editor { cell: self.0.cell, held: &mut held, copy: None }.replace(value.take())),
+                None => {
+                    Ok(Editor::<P> { cell: self.0.cell, held: &mut held, copy: None }.replace(value.take()))
+                }
             }
         });
         old.map(|old| *value = old).is_ok()
@@ -233,7 +235,7 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
         let mut held = self.0.lock(Mode::Write);
         let (claim, word) = (held.claim(), self.word());
         let (copy, bits) = word.as_ref().map_or((None, Bits::NULL), |word| word.load_held(&held));
-        let mut editor = Editor { cell: self.0.cell, held: &mut held, copy };
+        let mut editor = Editor::<P> { cell: self.0.cell, held: &mut held, copy };
         let result = holding(claim, || change(&mut editor));
         if let Some(word) = word {
             _ = word.swap_held(editor.held, Some(bits), editor.copy.as_ref());
