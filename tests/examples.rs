@@ -29,6 +29,10 @@ fn file(name: &str, contents: impl AsRef<[u8]>) -> String {
     path.to_str().unwrap().to_owned()
 }
 
+fn utf16(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
 #[test]
 fn duck() {
     assert_prints("duck", &[], &["duck color:red color"]);
@@ -86,9 +90,8 @@ fn article() {
     assert_prints("article", &[], &lines);
 
     let page = "\u{feff}<main>\r\n<p>Caf\u{e9}<br>open<script>ignored()</script></main>";
-    let utf16: Vec<u8> = page.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let deep = page.replace("<main>", &format!("{}<main>", "<span>".repeat(20_000)));
-    for path in [file("bom.html", page), file("utf16.html", utf16), file("deep.html", deep)] {
+    for path in [file("bom.html", page), file("utf16.html", utf16(page)), file("deep.html", deep)] {
         assert_prints("article", &[&path], &["<main> scores 8, and 8 on a second run", "Caf\u{e9} open"]);
     }
     assert_fails("article", &file("latin1.html", b"<p>Caf\xe9"), "not UTF-8");
@@ -108,4 +111,30 @@ fn lint() {
     assert_fails("lint", &file("broken.rs", "fn a() {}\nfn 1() {}"), "line 2: not Rust");
     assert_fails("lint", &file("binary.rs", [0xff, 0xfe]), "UTF-8");
     assert_fails("lint", "no-such-file.rs", "os error");
+}
+
+#[test]
+fn references() {
+    let lines = [
+        "5 reference(s)",
+        "/svg/defs/use#eye -> /svg/defs/circle#dot",
+        "/svg/defs/use#hen: a cycle through /svg/defs/use#hen",
+        "/svg/defs/use#egg: a cycle through /svg/defs/use#hen",
+        "/svg/g#duck/use -> /svg/defs/circle#dot",
+        "/svg/g#duck/use: no element has the id `bill`",
+    ];
+    assert_prints("references", &[], &lines);
+
+    let saved = "\u{feff}<?xml version='1.0'?>\r\n<!DOCTYPE a>\r\n<a xmlns:xlink='http://www.w3.org/1999/xlink'>\r\n\
+                 <b xml:id='caf\u{e9}'/><c xlink:href='#caf\u{e9}'/><d href='other.xml#x'/></a>\r\n";
+    for path in [file("bom.xml", saved), file("utf16.xml", utf16(saved))] {
+        assert_prints("references", &[&path], &["1 reference(s)", "/a/c -> /a/b#caf\u{e9}"]);
+    }
+    let nested = |depth| format!("{}<b id='b' href='#b'/>{}", "<a>".repeat(depth), "</a>".repeat(depth));
+    assert!(run("references", &[&file("deep.xml", nested(255))]).unwrap().contains("a cycle through /a/a/"));
+    assert_fails("references", &file("deeper.xml", nested(20_000)), "more than 256 deep");
+    assert_fails("references", &file("twice.xml", "<a id='x'>\n<b id='x'/></a>"), "line 2: a second element");
+    assert_fails("references", &file("latin1.xml", b"<a>Caf\xe9</a>"), "not UTF-8");
+    assert_fails("references", &file("empty.xml", ""), "not XML");
+    assert_fails("references", "no-such-document.xml", "os error");
 }

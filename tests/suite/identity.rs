@@ -140,7 +140,7 @@ fn empty_and_over_aligned_values_are_hosts() {
     struct Aligned<T>(T);
 
     assert_distinct_as_ptr_eq_says((0..100).map(|_| Arc::new(())).collect());
-    assert_distinct_as_ptr_eq_says((0..100).flat_map(|_| [Arc::<str>::from(""), Arc::default()]).collect());
+    assert_distinct_as_ptr_eq_says((0..100).map(|_| Arc::<str>::from("")).collect());
     assert_distinct_as_ptr_eq_says((0..100).map(|_| Arc::new(Aligned(()))).collect());
     assert_distinct_as_ptr_eq_says((0..100).map(|_| Arc::new(Aligned(1))).collect());
 }

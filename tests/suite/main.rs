@@ -2,6 +2,7 @@
 
 #[path = "../support/counting.rs"]
 mod counting;
+mod every_host;
 mod isolate;
 #[path = "../support/tracked.rs"]
 mod tracked;
@@ -9,7 +10,12 @@ mod tracked;
 mod audit;
 mod declarations;
 mod functions;
+mod generic_code;
+mod handles;
 mod identity;
+mod in_place;
+mod in_place_threads;
+mod large_values;
 mod lent_defaults;
 mod local_categories;
 mod memory;
@@ -19,7 +25,10 @@ mod plain_traits;
 mod policies;
 mod readonly;
 mod reentry;
+mod runaways;
 mod scopes;
 mod takeovers;
 mod threads;
+mod unsized_hosts;
+mod untouched_hosts;
 mod values;

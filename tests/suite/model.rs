@@ -5,9 +5,13 @@
 
 use std::cell::RefCell;
 use std::collections::HashSet;
+use std::hash::{Hash, Hasher};
+use std::mem;
+use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use assoc_core::__private::disable_hints;
 use assoc_core::{
     Key, LocalObject, LocalScope, Object, Scope, category, collect, copy_all, make_mut, policy, remove_all,
 };
@@ -78,11 +82,12 @@ macro_rules! writable {
 }
 
 macro_rules! modelled {
-    ($module:ident, $option:ident $(, $scoped:ident)?) => {
+    ($module:ident, $option:ident $(, $scoped:ident)?) => { modelled!($module, $option, [Census $(, $scoped)?]); };
+    ($module:ident, $option:ident, [$($args:tt)*]) => {
         mod $module {
             use super::*;
 
-            #[category(Census $(, $scoped)?)]
+            #[category($($args)*)]
             pub trait Modelled {
                 #[property($option, assign)]
                 fn small(&self) -> u64;
@@ -105,7 +110,7 @@ macro_rules! modelled {
             pub fn access(host: &impl Modelled, state: &mut State, world: &mut World) {
                 let (n, census) = (world.rng.u64(2..), world.census.clone());
                 let maybe = Some(n).filter(|n| n % 4 != 0);
-                match world.rng.u8(..11) {
+                match world.rng.u8(..16) {
                     0 => writable!(world, host.(small set_small replace_small update_small reset_small),
                         state.small, n, |n| n, state.small = n, state.small = 0),
                     1 => writable!(world, host.(large set_large replace_large update_large reset_large),
@@ -123,7 +128,7 @@ macro_rules! modelled {
                         *state.owned.get_or_insert(DEFAULT), census.value(n), |old: Tracked| old.id, state.owned = Some(n), state.owned = None),
                     5 => {
                         let old = KEYED.replace(host, maybe.map(|n| census.value(n)));
-                        assert_eq!(old.map(|old| old.id), std::mem::replace(&mut state.keyed, maybe));
+                        assert_eq!(old.map(|old| old.id), mem::replace(&mut state.keyed, maybe));
                     }
                     6 => assert_eq!(host.lent().id, *state.lent.get_or_insert(state.small)),
                     7 => assert_eq!(host.cached().id, *state.cached.get_or_insert(state.small)),
@@ -132,6 +137,24 @@ macro_rules! modelled {
                         assert_eq!(host.tried().ok().map(|tried| tried.id), state.tried);
                     }
                     9 => _ = (host.reset_cached(), host.reset_tried(), (state.cached, state.tried) = (None, None)),
+                    10 => {
+                        let old = host.modify_owned(|owned| mem::replace(&mut owned.id, n));
+                        assert_eq!(old, state.owned.replace(n).unwrap_or(DEFAULT));
+                    }
+                    11 => {
+                        let old = KEYED.modify(host, |keyed| mem::replace(keyed, maybe.map(|n| census.value(n))));
+                        assert_eq!(old.map(|old| old.id), mem::replace(&mut state.keyed, maybe));
+                    }
+                    12 => {
+                        assert_eq!(host.inspect_owned(|owned| owned.id), *state.owned.get_or_insert(DEFAULT));
+                        assert_eq!(host.inspect_shared(|shared| shared.as_ref().map(|shared| shared.id)), state.shared);
+                        assert_eq!(KEYED.inspect(host, |keyed| keyed.map(|keyed| keyed.id)), state.keyed);
+                    }
+                    13 => assert_eq!(host.inspect_cached(|cached| cached.id), *state.cached.get_or_insert(state.small)),
+                    14 => assert_eq!(
+                        [host.peek_lent(), host.peek_cached().as_ref(), host.peek_tried().as_ref()].map(|value| value.map(|value| value.id)),
+                        [state.lent, state.cached, state.tried]
+                    ),
                     _ if n % 4 == 0 => _ = (remove_all(host), *state = State { lent: state.lent, ..State::default() }),
                     _ => {}
                 }
@@ -144,6 +167,34 @@ modelled!(atomic, atomic);
 modelled!(nonatomic, nonatomic);
 modelled!(scoped, atomic, scoped);
 modelled!(scoped_nonatomic, nonatomic, scoped);
+modelled!(handle, atomic, [Id, handle]);
+modelled!(handle_nonatomic, nonatomic, [Id, handle]);
+
+/// A handle that, like the other hosts, can make values.
+#[derive(Clone)]
+struct Id(usize, Census);
+
+impl PartialEq for Id {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl Eq for Id {}
+
+impl Hash for Id {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+impl Deref for Id {
+    type Target = Census;
+
+    fn deref(&self) -> &Census {
+        &self.1
+    }
+}
 
 /// Some handles to hosts of one kind. Handles to one host share its state.
 struct Population<H>(Vec<(H, Rc<RefCell<State>>)>);
@@ -217,17 +268,17 @@ fn run<H: Clone>(kind: Kind<'_, H>) {
 }
 
 macro_rules! unscoped {
-    ($($test:ident: $host:ident, $module:ident, $is_shared:expr, $make_mut:expr;)*) => {$(
+    ($($test:ident: $host:ident, $module:ident, $is_shared:expr, $make_mut:expr $(, $prepare:expr)?;)*) => {$(
         #[test]
         fn $test() {
-            crate::isolate::isolated(|| run(Kind {
+            crate::isolate::isolated(|| { $($prepare;)? run(Kind {
                 new: &|world| $host::new(world.census.clone()),
                 access: &|host, state, world| $module::access(host, state, world),
                 copy_all: &copy_all,
                 is_shared: $is_shared,
                 make_mut: $make_mut,
                 collect: &|| _ = $is_shared.then(collect),
-            }));
+            })});
         }
     )*};
 }
@@ -235,12 +286,14 @@ macro_rules! unscoped {
 unscoped! {
     arc: Arc, atomic, true, Some(|host| _ = make_mut(host));
     rc: Rc, nonatomic, true, Some(|host| _ = make_mut(host));
+    arc_without_hints: Arc, atomic, true, Some(|host| _ = make_mut(host)), disable_hints();
+    rc_without_hints: Rc, nonatomic, true, Some(|host| _ = make_mut(host)), disable_hints();
     object: Object, atomic, false, None;
     local_object: LocalObject, nonatomic, false, None;
 }
 
 macro_rules! scoped {
-    ($($shared:ident, $borrowed:ident: $scope:ident, $pointer:ident, $module:ident;)*) => {$(
+    ($($shared:ident: $scope:ident, $pointer:ident, $module:ident;)*) => {$(
         #[test]
         fn $shared() {
             let scope = $scope::new();
@@ -253,24 +306,34 @@ macro_rules! scoped {
                 collect: &|| _ = scope.collect(),
             });
         }
+    )*};
+}
 
-        /// Borrowed hosts cannot die, so `clear` takes the place of dropping them.
+scoped! {
+    scope_shared: Scope, Arc, scoped;
+    local_scope_shared: LocalScope, Rc, scoped_nonatomic;
+}
+
+/// Borrowed hosts and handles cannot die, so `clear` takes the place of dropping them.
+macro_rules! immortal {
+    ($($test:ident: $scope:ident, $module:ident, $of:ident($host:expr);)*) => {$(
         #[test]
-        fn $borrowed() {
+        fn $test() {
             for seed in 0..SEEDS {
                 let mut world = World { rng: Rng::with_seed(seed), census: Census::default(), targets: vec![Some(Arc::new(0))] };
-                let (hosts, mut states) = (vec![world.census.clone(); 20], vec![State::default(); 20]);
+                let hosts: Vec<_> = (0..20).map(|at| Id(at, world.census.clone())).collect();
+                let mut states = vec![State::default(); 20];
                 let mut scope = $scope::new();
                 for _ in 0..STEPS {
                     let (at, other) = (world.rng.usize(..20), world.rng.usize(..20));
                     match world.rng.u16(..500) {
                         0 => _ = (scope.clear(), states.fill(State::default())),
                         1..20 => {
-                            copy_all(&scope.of(&hosts[at]), &scope.of(&hosts[other]));
+                            copy_all(&scope.$of($host(&hosts[at])), &scope.$of($host(&hosts[other])));
                             let copied = states[at].clone();
                             states[other].copy_from(&copied);
                         }
-                        _ => $module::access(&scope.of(&hosts[at]), &mut states[at], &mut world),
+                        _ => $module::access(&scope.$of($host(&hosts[at])), &mut states[at], &mut world),
                     }
                     assert_eq!(world.census.alive(), values(&states), "seed {seed}");
                 }
@@ -281,7 +344,9 @@ macro_rules! scoped {
     )*};
 }
 
-scoped! {
-    scope_shared, scope_borrowed: Scope, Arc, scoped;
-    local_scope_shared, local_scope_borrowed: LocalScope, Rc, scoped_nonatomic;
+immortal! {
+    scope_borrowed: Scope, scoped, of(Id::deref);
+    local_scope_borrowed: LocalScope, scoped_nonatomic, of(Id::deref);
+    scope_handle: Scope, handle, of_handle(Id::clone);
+    local_scope_handle: LocalScope, handle_nonatomic, of_handle(Id::clone);
 }
