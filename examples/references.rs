@@ -51,7 +51,7 @@ trait Linked<'a> {
 /// A line for each of `sources`.
 pub fn report<'a>(sources: &[Node<'a, 'a>], ids: &Ids<'a>) -> Vec<String> {
     let pass = LocalScope::new();
-    let describe = |&source| {
+    let describe = |&source: &Node<'a, 'a>| {
         let (outcome, last) = pass.of_handle(source).resolve(ids);
         line(pass.of_handle(source).path(), outcome, pass.of_handle(last).path())
     };

@@ -60,6 +60,8 @@ fn a_page_shows_policies_and_defaults_and_no_internal_name() {
         "(<code>retain</code>, <code>readonly</code>)",
         "<code>Default::default()</code>",
         "<p>Indented prose.</p>",
+        "A read returns a copy, so changing that does not change the property.",
+        "<code>modify_motto</code> changes it there.",
         "[Nowhere] &lt;b&gt;",
         "(<code>lazy</code>, <code>nonatomic</code>)",
     ] {

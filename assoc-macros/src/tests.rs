@@ -47,6 +47,16 @@ fn declarations() -> Vec<(TokenStream, TokenStream)> {
                 }
             ),
         ),
+        (
+            quote!(Node<'a, 'a>, handle),
+            quote! {
+                trait Linked<'a> {
+                    #[property(try_lazy)]
+                    fn target(&self) -> Result<Node<'a, 'a>, ()> { find(self.get()) }
+                    fn peek_target(&self) {}
+                }
+            },
+        ),
         (quote!(), quote!(trait Bare { #[property] fn gen(&self) -> u8; })),
     ]
 }
@@ -55,7 +65,7 @@ fn spare_tokens() -> Vec<TokenTree> {
     let tokens = quote! {
         , ; : = # ! & < > + ? * . - _ () [] {} "text" 1 r#fn self Self crate super mut pub unsafe const async extern fn
         impl dyn for where trait struct type auto default safe property lazy try_lazy retain atomic scoped shadows
-        host nonatomic readonly setter did_set cfg cfg_attr get [property] [property(lazy)] [cfg_attr(x, property)] [cfg()] (a, b) (&self)
+        host handle nonatomic readonly setter did_set cfg cfg_attr get [property] [property(lazy)] [cfg_attr(x, property)] [cfg()] (a, b) (&self)
     };
     tokens.into_iter().collect()
 }
@@ -140,6 +150,30 @@ fn each_attribute_goes_only_where_it_applies() {
     let counts = |attribute| (declared.matches(attribute).count(), implemented.matches(attribute).count());
     assert_eq!(
         ["the user's", "(hidden)", "[deprecated]", "must_use", "cold"].map(counts),
-        [(1, 0), (6, 0), (5, 0), (1, 0), (0, 1)]
+        [(1, 0), (8, 0), (7, 0), (1, 0), (0, 1)]
     );
+}
+
+#[test]
+fn each_policy_gets_its_accessors() {
+    for (policy, ty, expected) in [
+        (quote!(assign), quote!(u8), "x set_x replace_x update_x reset_x"),
+        (quote!(weak), quote!(Option<Arc<u8>>), "x set_x replace_x update_x reset_x"),
+        (quote!(retain), quote!(Arc<u8>), "x set_x replace_x update_x reset_x inspect_x"),
+        (quote!(copy), quote!(u8), "x set_x replace_x update_x reset_x inspect_x modify_x"),
+        (quote!(copy, readonly), quote!(u8), "x inspect_x"),
+        (quote!(lazy), quote!(u8), "x reset_x inspect_x peek_x"),
+        (quote!(lazy), quote!(&u8), "x peek_x"),
+        (quote!(try_lazy), quote!(Result<u8, ()>), "x reset_x peek_x"),
+        (quote!(try_lazy), quote!(Result<&u8, ()>), "x peek_x"),
+    ] {
+        let item = quote!(trait One { #[property(#policy)] fn x(&self) -> #ty { make() } });
+        let file: syn::File = syn::parse2(category_tokens(quote!(Duck), item)).unwrap();
+        let Some(syn::Item::Trait(category)) = file.items.first() else { panic!("the trait comes first") };
+        let names = category.items.iter().filter_map(|item| match item {
+            syn::TraitItem::Fn(method) => Some(method.sig.ident.to_string()),
+            _ => None,
+        });
+        assert_eq!(names.collect::<Vec<_>>().join(" "), expected, "{policy}: {ty}");
+    }
 }

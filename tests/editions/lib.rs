@@ -93,17 +93,38 @@ pub trait Exact<T> {
     }
 }
 
-/// Only its getter is ever used.
+/// A category on a handle that borrows.
+#[category(&'a str, handle, crate = renamed)]
+pub trait Interned<'a> {
+    /// Docs.
+    #[property]
+    fn synonyms(&self) -> Vec<&'a str>;
+    /// Docs.
+    #[property(lazy)]
+    fn shout(&self) -> &str {
+        self.to_uppercase()
+    }
+}
+
+/// Only its getters are ever used.
 #[category(crate = renamed)]
 trait Private {
     #[property(assign)]
     fn unwritten(&self) -> u8;
+    #[property]
+    fn unmodified(&self) -> u8;
+    #[property(readonly)]
+    fn withheld(&self) -> u8;
+    #[property(lazy)]
+    fn unpeeked(&self) -> u8 {
+        1
+    }
 }
 
-/// Reads a property whose other accessors are never used.
+/// Reads properties whose other accessors are never used.
 #[must_use]
 pub fn unwritten(host: &Arc<str>) -> u8 {
-    host.unwritten()
+    host.unwritten() + host.unmodified() + host.withheld() + host.unpeeked()
 }
 
 #[test]
@@ -113,8 +134,12 @@ fn behaves_the_same_in_every_edition() {
     host.set_gen(Some(3));
     assert_eq!((host.doubled(), host.lent(), host.r#gen()), (4, "7A", Some(3)));
     assert!(host.parsed().is_err());
+    assert_eq!(host.modify_gen(Option::take), Some(3));
+    assert_eq!((host.inspect_shared(|shared| shared.len()), host.peek_lent()), (4, Some("7A")));
 
     let (pair, scope) = ([1, 2], renamed::Scope::new());
     assert_eq!(scope.of(&pair).reversed(), [&2, &1]);
+    scope.of_handle("duck").modify_synonyms(|synonyms| synonyms.push("drake"));
+    assert_eq!(scope.of_handle("duck").synonyms(), ["drake"]);
     drop(scope);
 }

@@ -22,7 +22,7 @@ trait Word {
     }
 }
 
-#[category(dyn Debug + Sync, scoped)]
+#[category(dyn Debug + Send + Sync, scoped)]
 trait Shown {
     #[property(lazy)]
     fn shown(&self) -> &str {
@@ -73,9 +73,9 @@ macro_rules! tests {
                 struct Wrapper([u8; 2]);
 
                 let (wrapper, scope) = (Wrapper([1, 2]), $scope::new());
-                let hosts: [&(dyn Debug + Sync); 3] = [&wrapper.0, &wrapper, &wrapper.0[0]];
+                let hosts: [&(dyn Debug + Send + Sync); 3] = [&wrapper.0, &wrapper, &wrapper.0[0]];
                 assert_eq!(hosts.map(|host| scope.of(host).shown()), ["[1, 2]", "[1, 2]", "1"]);
-                assert_eq!(format!("{:?}", scope.hosts::<dyn Debug + Sync>().collect::<Vec<_>>()), "[[1, 2], 1]");
+                assert_eq!(format!("{:?}", scope.hosts::<dyn Debug + Send + Sync>().collect::<Vec<_>>()), "[[1, 2], 1]");
             }
 
             #[test]
@@ -100,7 +100,7 @@ macro_rules! tests {
                 struct Minus;
 
                 let (plus, minus) = (Box::new(Plus), Box::new(Minus));
-                let (hosts, scope): ([&(dyn Debug + Sync); 2], _) = ([&*plus, &*minus], $scope::new());
+                let (hosts, scope): ([&(dyn Debug + Send + Sync); 2], _) = ([&*plus, &*minus], $scope::new());
                 assert_eq!(hosts.map(|host| scope.of(host).shown()), ["Plus", "Minus"]);
             }
         }

@@ -127,5 +127,9 @@ fn view(context: &Context, is_local: bool, generics: &mut Generics) -> (Vec<Toke
     if let Some(handle) = context.target.as_ref().filter(|_| category.args.handle && !is_local) {
         push_predicate(generics, quote!(#handle: #krate::policy::Shareable<#flavor>));
     }
+    // Leaves a handle that lacks `Hash` or the like with only the error that says so.
+    if category.args.handle && !context.target_borrows {
+        push_predicate(generics, quote!(Self: #krate::AnyHost));
+    }
     (params, quote!(#krate::View<#view, #lifetime, #kind, #flavor>))
 }

@@ -135,7 +135,9 @@ fn by_value_items(context: &Context, property: &Property) -> TokenStream {
 pub(super) fn value_type(Context { private, .. }: &Context, property: &Property) -> TokenStream {
     let ty = property.ty();
     match property.options.policy {
-        Policy::TryLazy => quote_spanned!(generated(ty.span())=> <#ty as #private::Outcome>::Ok),
+        Policy::TryLazy if !property.is_broken => {
+            quote_spanned!(generated(ty.span())=> <#ty as #private::Outcome>::Ok)
+        }
         _ => quote!(#ty),
     }
 }

@@ -1,0 +1,5 @@
+struct Fake;
+
+impl assoc_core::AnyHost for Fake {}
+
+fn main() {}
