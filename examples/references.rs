@@ -77,7 +77,9 @@ pub type Ids<'a> = HashMap<&'a str, Node<'a, 'a>>;
 
 /// The id that an element refers to. The attribute may have any namespace, as `xlink:href` does.
 fn reference<'a>(node: Node<'a, 'a>) -> Option<&'a str> {
-    node.attributes().filter(|attribute| attribute.name() == "href").find_map(|href| href.value().trim().strip_prefix('#'))
+    node.attributes()
+        .filter(|attribute| attribute.name() == "href")
+        .find_map(|href| href.value().trim().strip_prefix('#'))
 }
 
 /// The next element of a chain, or its end.
@@ -129,7 +131,8 @@ fn print_references(path: Option<&OsStr>) -> Result<(), Box<dyn Error>> {
         return Err("the document is not UTF-8, or UTF-16 with a byte-order mark: convert it".into());
     }
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(&text, options).map_err(|error| format!("not XML: {error}"))?;
+    let document =
+        Document::parse_with_options(&text, options).map_err(|error| format!("not XML: {error}"))?;
     let (sources, ids) = index(&document)?;
     println!("{} reference(s)", sources.len());
     report(&sources, &ids).iter().for_each(|line| println!("{line}"));

@@ -64,7 +64,8 @@ fn element(id: usize, target: usize, content: &str) -> String {
 #[test]
 fn both_agree_on_random_documents() {
     let mut rng = fastrand::Rng::with_seed(0);
-    let mut document = || (1..20).fold("<e id='0'/>".to_owned(), |inner, id| element(id, rng.usize(..22), &inner));
+    let mut document =
+        || (1..20).fold("<e id='0'/>".to_owned(), |inner, id| element(id, rng.usize(..22), &inner));
     let lines: Vec<_> = (0..100).flat_map(|_| agreed(&document())).collect();
     for outcome in [" -> ", "no element has", "a cycle through"] {
         assert!(lines.iter().any(|line| line.contains(outcome)), "{outcome}");

@@ -23,7 +23,11 @@ fn one_function_serves_both_kinds_of_scope() {
 
 #[test]
 fn one_function_serves_every_writable_policy() {
-    fn round_trip<V: Storable<P> + Send, P: Writable>(key: &'static Key<V, P>, host: &impl AnyHost, value: V) -> V {
+    fn round_trip<V: Storable<P> + Send, P: Writable>(
+        key: &'static Key<V, P>,
+        host: &impl AnyHost,
+        value: V,
+    ) -> V {
         key.set(host, Some(value));
         let value = key.replace(host, None);
         assert!(key.get(host).is_none());

@@ -2,9 +2,9 @@
 
 use std::cell::{Cell, RefCell};
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::Arc;
 use std::thread;
 
 use assoc_core::{Key, LocalScope, Scope, category, describe, remove_all};
@@ -112,7 +112,9 @@ thread_local! {
 }
 
 fn called(call: Call) {
-    let is_due = |(kind, skips, _): &mut Hook| *kind == call && skips.checked_sub(1).map(|left| *skips = left).is_none();
+    let is_due = |(kind, skips, _): &mut Hook| {
+        *kind == call && skips.checked_sub(1).map(|left| *skips = left).is_none()
+    };
     if let Some((.., action)) = HOOK.with_borrow_mut(|hook| hook.take_if(is_due)) {
         action();
     }
@@ -257,7 +259,8 @@ fn rowans_nodes_are_found_again_from_new_cursors() {
     let (root, scope) = (SyntaxNode::new_root(builder.finish()), LocalScope::new());
     assert_eq!((scope.of_handle(root.clone()).size(), scope.len()), (4, 4));
     scope.of_handle(root.last_child().unwrap()).uses().set(1);
-    let seen = root.children().map(|child| scope.of_handle(child)).map(|view| (view.peek_size(), view.uses().get()));
+    let seen =
+        root.children().map(|child| scope.of_handle(child)).map(|view| (view.peek_size(), view.uses().get()));
     assert_eq!(seen.collect::<Vec<_>>(), [(Some(1), 0), (Some(1), 0), (Some(1), 1)]);
 }
 
@@ -275,7 +278,8 @@ fn petgraphs_nodes_can_be_marked_and_the_graph_then_edited() {
         }
     }
 
-    let (mut graph, scope) = (DiGraph::from_edges([(0, 1), (1, 2), (2, 0), (3, 0), (3, 4)]), LocalScope::new());
+    let (mut graph, scope) =
+        (DiGraph::from_edges([(0, 1), (1, 2), (2, 0), (3, 0), (3, 4)]), LocalScope::new());
     scope.of_handle(NodeIndex::new(0)).reach(&graph);
     graph.retain_edges(|graph, edge| scope.of_handle(graph.edge_endpoints(edge).unwrap().0).is_reached());
     assert_eq!(scope.handles::<NodeIndex>().map(NodeIndex::index).collect::<Vec<_>>(), [0, 1, 2]);

@@ -92,7 +92,10 @@ fn assert_refuses_writes<T: ?Sized>(default: fn() -> Arc<T>) {
     }
     host.reset_tag();
     let other = default();
-    assert_eq!((other.tag(), other.tags(), other.title(), NOTE.get(&other)), (0, vec![], "untitled".into(), None));
+    assert_eq!(
+        (other.tag(), other.tags(), other.title(), NOTE.get(&other)),
+        (0, vec![], "untitled".into(), None)
+    );
 }
 
 #[test]
@@ -140,7 +143,14 @@ fn make_mut_takes_every_target_that_std_does() {
             assert_eq!(host.tag(), 2);
         };
     }
-    check!(str = "text", str = "", [u8] = &[1_u8, 2][..], Path = Path::new("a"), OsStr = OsStr::new("a"), CStr = c"a");
+    check!(
+        str = "text",
+        str = "",
+        [u8] = &[1_u8, 2][..],
+        Path = Path::new("a"),
+        OsStr = OsStr::new("a"),
+        CStr = c"a"
+    );
 
     let mut text = Arc::<str>::from("quack");
     text.set_tag(1);

@@ -8,7 +8,7 @@
 //! ```
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Block, ReturnType, Signature, Token, parse_quote};
 
@@ -82,6 +82,9 @@ struct Writer<'w> {
     /// The user's own token, which is the one that their body can see.
     this: Token![self],
     marker: TokenStream,
+    /// Tokens that every accessor repeats. Printing them once keeps a large category quick to expand.
+    ty: TokenStream,
+    access: TokenStream,
     initial: Ident,
     observer: Ident,
 }
@@ -96,6 +99,8 @@ impl<'w> Writer<'w> {
             property,
             this,
             marker: quote!(#marker #arguments),
+            ty: property.ty().into_token_stream(),
+            access: context.access(this),
             initial: format_ident!("__assoc_initial{number}"),
             observer: format_ident!("__assoc_observer{number}"),
         }
@@ -117,7 +122,7 @@ impl<'w> Writer<'w> {
 
     fn add_observer(&self, attrs: &TokenStream, hooks: &mut Items) {
         let Some(path) = &self.property.options.did_set else { return };
-        let (this, observer, ty) = (self.this, &self.observer, self.property.ty());
+        let (this, observer, ty) = (self.this, &self.observer, &self.ty);
         let old = Ident::new("__old", Span::mixed_site().located_at(path.span()));
         let mut sig: Signature = parse_quote!(fn #observer(&#this));
         sig.inputs.extend(syn::parse2::<syn::FnArg>(quote!(#old: #ty)));
@@ -161,14 +166,14 @@ impl<'w> Writer<'w> {
 
     /// An accessor's body. A missing `Default` is blamed on the call as well as on its argument.
     fn call(&self, method: &TokenStream) -> TokenStream {
-        let access = self.context.access(self.this);
+        let access = &self.access;
         let call = quote!(#access.#method);
         let call = if self.property.body.is_none() { self.over_type(call) } else { call };
         quote!({ #call })
     }
 
     fn over_type(&self, tokens: TokenStream) -> TokenStream {
-        located_over(tokens, self.property.ty())
+        located_over(tokens, &self.ty)
     }
 
     /// A function that makes the value of an unset property.
@@ -188,7 +193,7 @@ impl<'w> Writer<'w> {
     }
 
     fn signature(&self, accessor: Accessor, name: &Ident) -> TokenStream {
-        let (this, ty, name) = (self.this, self.property.ty(), as_generated(name));
+        let (this, ty, name) = (self.this, &self.ty, as_generated(name));
         let Context { krate, category, .. } = self.context;
         let [value, change, look] = parameters();
         let result = fresh_type(category, "Output");
