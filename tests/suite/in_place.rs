@@ -271,4 +271,5 @@ fn readonly_withholds_modify_but_not_inspect_or_peek() {
     GuardedMut::modify_tags(&host, |tags| tags.push(1));
     assert_eq!((Guarded::inspect_tags(&host, Vec::len), Guarded::peek_total(&host)), (1, None));
     assert_eq!(Guarded::inspect_total(&host, |total| *total), 1);
+    assert_eq!((host.tags(), host.total()), (vec![1], 1));
 }
