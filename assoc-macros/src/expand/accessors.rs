@@ -3,8 +3,8 @@
 //! ```text
 //! #[property(assign)] fn quacks(&self) -> u32;
 //!
-//! fn quacks(&self) -> u32 { Access::host(self, KEY.key()).get::<P0>(default_value) }
-//! fn set_quacks(&self, value: u32) { Access::host(self, KEY.key()).set::<P0>(value) }
+//! fn quacks(&self) -> u32 { Category::on(self).get::<P0>(default_value) }
+//! fn set_quacks(&self, value: u32) { Category::on(self).set::<P0>(value) }
 //! ```
 
 use proc_macro2::{Ident, Span, TokenStream};

@@ -134,20 +134,24 @@ impl<'c> Context<'c> {
 
     /// An expression for the category's cells on `host`.
     pub(super) fn access(&self, host: impl ToTokens) -> TokenStream {
-        let private = &self.private;
+        let (private, (_, arguments, _)) = (&self.private, self.storage_generics.split_for_impl());
         let constructor = match (self.category.args.scoped, self.target_borrows) {
-            (false, _) => quote!(host),
+            (false, _) => return quote!(<__AssocCategory #arguments>::on(#host)),
             _ if self.category.args.handle => quote!(handle),
             (true, false) => quote!(view),
             (true, true) => quote!(borrowing_view),
         };
+        let key = self.key();
+        quote!(#private::Access::#constructor(#host, #key))
+    }
+
+    pub(super) fn key(&self) -> TokenStream {
         let (_, arguments, _) = self.storage_generics.split_for_impl();
-        let key = if self.is_generic() {
+        if self.is_generic() {
             quote!(__ASSOC_KEY.key::<__AssocCategory #arguments>())
         } else {
             quote!(__ASSOC_KEY.key())
-        };
-        quote!(#private::Access::#constructor(#host, #key))
+        }
     }
 
     /// In a generic category, makes `self.other()` in this function mean the same instantiation, as

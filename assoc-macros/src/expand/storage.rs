@@ -69,6 +69,7 @@ pub(super) fn expand(context: &Context) -> TokenStream {
             }
         }
     });
+    let entrance = (!category.args.scoped).then(|| entrance(context));
     let key_type =
         if context.is_generic() { quote!(KeyFamily) } else { quote!(CategoryKey::<__AssocCategory>) };
     let name = format!("::{}", category.header.ident.unraw());
@@ -86,8 +87,27 @@ pub(super) fn expand(context: &Context) -> TokenStream {
         }
 
         #family
+        #entrance
         #markers
     }
+}
+
+/// Pairs a host with the key. The compiler checks this once, rather than in each accessor.
+fn entrance(context: &Context) -> TokenStream {
+    let Context { krate, private, storage_generics, .. } = context;
+    let ((generics, arguments, where_clause), key) = (storage_generics.split_for_impl(), context.key());
+    let functions = context.threadings().into_iter().map(|(cfg, is_local)| {
+        let threading = threading(is_local);
+        quote! {
+            #cfg #[inline(always)]
+            fn on<__AssocHost: #krate::AnyHost<#krate::policy::#threading>>(
+                __host: &__AssocHost,
+            ) -> #private::Access<'_, '_, 'static, __AssocHost, Self> {
+                #private::Access::host(__host, #key)
+            }
+        }
+    });
+    quote!(impl #generics __AssocCategory #arguments #where_clause { #(#functions)* })
 }
 
 pub(super) fn threading(is_nonatomic: bool) -> TokenStream {
