@@ -2,6 +2,7 @@
 
 #[path = "../support/counting.rs"]
 mod counting;
+mod every_host;
 mod isolate;
 #[path = "../support/tracked.rs"]
 mod tracked;
@@ -11,7 +12,12 @@ mod barriers;
 mod chains;
 mod declarations;
 mod functions;
+mod generic_code;
+mod handles;
 mod identity;
+mod in_place;
+mod in_place_threads;
+mod large_values;
 mod lent_defaults;
 mod local_categories;
 mod memory;
@@ -23,7 +29,10 @@ mod process;
 mod readonly;
 mod reentry;
 mod release;
+mod runaways;
 mod scopes;
 mod takeovers;
 mod threads;
+mod unsized_hosts;
+mod untouched_hosts;
 mod values;
