@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::{fs, thread};
 
-use assoc_core::{Object, category, collect, copy_all, make_mut, remove_all, stats};
+use assoc_core::{Object, category, collect, copy_all, make_mut, remove_all, stats, sweep_inline};
 
 const THREADS: u64 = 8;
 const ROUNDS: u64 = 10;
@@ -73,7 +73,9 @@ fn operate(pool: &[Mutex<Arc<u64>>], rng: &mut fastrand::Rng) {
         27 => copy_all(&host, &Arc::new(id)),
         28 => *make_mut(&mut host) = id,
         29 => _ = Rc::new(id).own(),
-        30 => _ = Object::new(id).own(),
+        30 => {
+            _ = (Object::new(id).own(), host.modify_value(Option::take), host.inspect_child(Option::is_some))
+        }
         _ => drop(host.replace_value(None)),
     }
 }
@@ -89,6 +91,9 @@ fn resident_kilobytes() -> u64 {
 #[test]
 #[ignore = "takes a minute, and reads Linux's /proc"]
 fn memory_stays_flat_and_every_value_is_dropped() {
+    if std::env::var_os("ASSOC_INLINE").is_some() {
+        sweep_inline();
+    }
     let pool: Vec<_> = (0..50_000).map(|id| Mutex::new(Arc::new(id))).collect();
     let round = |round| {
         thread::scope(|threads| {

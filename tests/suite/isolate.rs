@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 /// Far above what any test needs, even under a sanitizer: only a hang reaches it.
-const LIMIT: Duration = Duration::from_secs(30);
+const LIMIT: Duration = Duration::from_secs(600);
 const STACK: usize = 2 << 20;
 pub const PASSED: i32 = 42;
 

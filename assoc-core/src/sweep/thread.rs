@@ -207,7 +207,7 @@ fn sleep(pause: Duration, period: Duration) -> bool {
     if is_spare || pause == LONGEST_PAUSE {
         // A writer queues its host and then looks at this, so one of the two sees the other.
         IS_RUNNING.store(threads.running > 1, Relaxed);
-        if is_spare || (SWEEP.sum(|queue| queue.len()) == 0 && SWEEP.backlog.load() == 0) {
+        if is_spare || (SWEEP.sum(|queue| queue.len()) == 0 && SWEEP.backlog.lock().is_idle()) {
             threads.running -= 1;
             return false;
         }
