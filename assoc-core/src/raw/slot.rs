@@ -11,7 +11,7 @@ use super::schema::{LentProperty, Property};
 use super::storable::{Storable, Unlatched};
 use super::threading::Shareable;
 use super::waiting::holding;
-use crate::hint::rarely;
+use crate::hint::{out_of_line, rarely};
 
 pub(crate) type Stored<'a, P> = <<P as Property>::Value<'a> as Storable<<P as Property>::Policy>>::Stored;
 
@@ -36,6 +36,14 @@ pub(super) struct Lockable<'c, S> {
     is_atomic: bool,
     name: Name,
 }
+
+impl<S> Clone for Lockable<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Lockable<'_, S> {}
 
 impl<'c, S> Lockable<'c, S> {
     /// # Safety
@@ -75,7 +83,7 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
     #[inline(always)]
     fn word(&self) -> Option<Word<'c, Stored<'a, P>>> {
         // SAFETY: by the contract of `Storable`, and because every method here tries the word first.
-        Self::is_word().then(|| unsafe { self.0.cell.word() })
+        Self::is_word().then(|| unsafe { self.0.cell.word(self.0.is_atomic) })
     }
 
     #[inline(always)]
@@ -100,7 +108,10 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
         if let Some(word) = self.word() {
             let (value, stamp) = match word.load() {
                 (Some(value), bits) => (Some(value), Stamp { version: 0, bits }),
-                (None, _) => self.load_null(&word),
+                (None, _) => {
+                    rarely();
+                    self.load_null(word)
+                }
             };
             return look(value.as_ref(), stamp);
         }
@@ -126,15 +137,17 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
     }
 
     #[inline(always)]
-    fn load_null(&self, word: &Word<'c, Stored<'a, P>>) -> (Option<Stored<'a, P>>, Stamp) {
-        rarely();
+    fn load_null(&self, word: Word<'c, Stored<'a, P>>) -> (Option<Stored<'a, P>>, Stamp) {
         let state = self.0.cell.latch().peek();
         if state.is_vacant() {
             return (None, Stamp { version: state.version(), bits: Bits::NULL });
         }
-        let held = self.0.lock(Mode::Swap);
-        let (value, bits) = word.load_held(&held);
-        (value, Stamp { version: held.state.version(), bits })
+        let cell = self.0;
+        out_of_line(move || {
+            let held = cell.lock(Mode::Swap);
+            let (value, bits) = word.load_held(&held);
+            (value, Stamp { version: held.state.version(), bits })
+        })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -186,7 +199,7 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
         let mut held = self.0.lock(Mode::Swap);
         match self.word() {
             Some(word) => word.swap_held(&mut held, None, new.as_ref()).unwrap_or(None),
-            None => Editor { slot: self, held: &mut held, copy: None }.replace(new),
+            None => Editor::<P> { cell: self.0.cell, held: &mut held, copy: None }.replace(new),
         }
     }
 
@@ -205,7 +218,9 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
             }
             match &word {
                 Some(word) => word.swap_held(&mut held, Some(stamp.bits), value.as_ref()),
-                None => Ok(Editor { slot: self, held: &mut held, copy: None }.replace(value.take())),
+                None => {
+                    Ok(Editor::<P> { cell: self.0.cell, held: &mut held, copy: None }.replace(value.take()))
+                }
             }
         });
         old.map(|old| *value = old).is_ok()
@@ -220,7 +235,7 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
         let mut held = self.0.lock(Mode::Write);
         let (claim, word) = (held.claim(), self.word());
         let (copy, bits) = word.as_ref().map_or((None, Bits::NULL), |word| word.load_held(&held));
-        let mut editor = Editor { slot: self, held: &mut held, copy };
+        let mut editor = Editor::<P> { cell: self.0.cell, held: &mut held, copy };
         let result = holding(claim, || change(&mut editor));
         if let Some(word) = word {
             _ = word.swap_held(editor.held, Some(bits), editor.copy.as_ref());
@@ -231,7 +246,7 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
 
 /// A slot under its exclusive latch.
 pub(crate) struct Editor<'e, 'c, 'a, P: Property> {
-    slot: &'e Slot<'c, 'a, P>,
+    cell: Cell<'c, Stored<'a, P>>,
     held: &'e mut Held<'c>,
     /// What is edited in place of a word.
     copy: Option<Stored<'a, P>>,
@@ -246,7 +261,7 @@ impl<'a, P: Property> Editor<'_, '_, 'a, P> {
         self.held.state.is_set().then(|| {
             self.held.record_write(true);
             // SAFETY: the value is set, and the latch excludes every other access.
-            unsafe { self.slot.0.cell.value(true).as_mut() }
+            unsafe { self.cell.value(true).as_mut() }
         })
     }
 
@@ -258,7 +273,7 @@ impl<'a, P: Property> Editor<'_, '_, 'a, P> {
         let was_set = self.held.state.is_set();
         self.held.record_write(new.is_some());
         // SAFETY: the latch excludes every other access, and says whether there is a value.
-        unsafe { self.slot.0.cell.exchange(was_set, new) }
+        unsafe { self.cell.exchange(was_set, new) }
     }
 }
 

@@ -4,6 +4,11 @@
 //! Whoever finds a dead host frees it on the spot if that runs no user code. Any other goes to the
 //! backlog. Both happen under its queue's lock, so a dead host is always in one place or the other.
 
+#![cfg_attr(
+    any(not(unix), miri),
+    allow(dead_code, unused_imports, reason = "there is no fork, and perhaps no exit")
+)]
+
 mod backlog;
 mod global;
 mod process;
@@ -19,14 +24,13 @@ use std::time::Duration;
 use crossbeam_utils::CachePadded;
 pub use global::{collect, sweep_inline};
 pub(crate) use global::{finish_thread, watch_arc, watch_rc};
-use parking_lot::Mutex;
 pub(crate) use process::{after_fork, at_exit, before_fork};
 pub use thread::Sweeper;
 
 use crate::panics::FirstPanic;
 use crate::policy::Threading;
 use crate::raw::{self, Dead, Keep, Table, Tether};
-use crate::sync::per_thread;
+use crate::sync::{BriefMutex, per_thread};
 use backlog::{Backlog, Job};
 use queue::{Position, Queue, SEGMENT};
 use search::Search;
@@ -83,7 +87,7 @@ enum Driver {
 
 pub(crate) struct Sweep<T> {
     kind: Kind,
-    queues: Box<[CachePadded<Mutex<Queue<T>>>]>,
+    queues: Box<[CachePadded<BriefMutex<Queue<T>>>]>,
     backlog: Backlog<T>,
     is_forking: AtomicBool,
 }
@@ -101,7 +105,8 @@ struct Turn<'t, T, K> {
 impl<T: Threading> Sweep<T> {
     pub(crate) fn new(kind: Kind) -> Self {
         let queues = if kind == Kind::Arcs { 1 + raw::SHARDS } else { 1 };
-        let queues = (0..queues).map(|number| Mutex::new(Queue::new(number == ORDERED)).into()).collect();
+        let queues =
+            (0..queues).map(|number| BriefMutex::new(Queue::new(number == ORDERED)).into()).collect();
         Self { kind, queues, backlog: Backlog::new(), is_forking: AtomicBool::new(false) }
     }
 
@@ -179,7 +184,7 @@ impl<T: Threading> Sweep<T> {
 
 impl<T: Threading, K: Keep> Turn<'_, T, K> {
     /// Lends a queue to `look`, and disposes of the dead that it finds. Says whether any went to the backlog.
-    #[inline]
+    #[inline(always)]
     fn reap(
         &mut self,
         queue: usize,
@@ -198,7 +203,7 @@ impl<T: Threading, K: Keep> Turn<'_, T, K> {
         has_others
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, queue: usize, host: Tether<T>) -> bool {
         self.reap(queue, None, |queue, mut reap| queue.push(host, &mut reap))
     }
