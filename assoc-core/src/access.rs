@@ -109,26 +109,28 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
     #[inline]
     pub(crate) fn exchange<P: Property<Category = C>>(
         self,
-        value: Option<P::Value<'a>>,
+        mut value: Option<P::Value<'a>>,
     ) -> Option<P::Value<'a>> {
-        self.exchange_then::<P, _>(self.find_to_write(), value, |old| old)
+        self.exchange_then::<P, _>(self.find_to_write(), &mut value, Option::take)
     }
 
+    /// Swaps `value` with the cell's. It is borrowed, since each move is another copy on a debug build's stack.
     #[inline]
     fn exchange_then<P: Property<Category = C>, R>(
         self,
         slot: Option<Slot<'c, 'a, P>>,
-        value: Option<P::Value<'a>>,
-        then: impl FnOnce(Option<P::Value<'a>>) -> R,
+        value: &mut Option<P::Value<'a>>,
+        then: impl FnOnce(&mut Option<P::Value<'a>>) -> R,
     ) -> R {
         if slot.is_none() && value.is_none() {
-            return then(None);
+            return then(value);
         }
         let write = |slot: Slot<'c, 'a, P>| {
             let mut spare = None;
-            let old = slot.swap(value.map(|value| value.store(&mut spare)));
+            let old = slot.swap(value.take().map(|value| value.store(&mut spare)));
             note_write(slot.id());
-            then(old.and_then(Storable::unstore))
+            *value = old.and_then(Storable::unstore);
+            then(value)
         };
         match slot {
             Some(slot) => write(slot),
@@ -194,7 +196,7 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn inspect_option<P: InPlace<'a, Category = C>, R>(
+    pub(crate) fn inspect_option<P: Property<Category = C>, R>(
         self,
         look: impl FnOnce(Option<&P::Value<'a>>) -> R,
     ) -> R
@@ -332,11 +334,14 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
     ) -> R {
         let slot = self.find_to_write::<P>();
         // Before the write, so that a body that panics stores nothing.
-        let unset_value = slot.as_ref().is_none_or(|slot| !slot.is_set()).then(&initial);
+        let mut unset_value = slot.as_ref().is_none_or(|slot| !slot.is_set()).then(&initial);
         // The body may have given the host a row.
         let slot = slot.or_else(|| self.find_to_write());
-        let value = Self::unless_blank::<P>(value, slot.is_some());
-        self.exchange_then::<P, R>(slot, value, |old| then(old.or(unset_value).unwrap_or_else(initial)))
+        let mut value = Self::unless_blank::<P>(value, slot.is_some());
+        self.exchange_then::<P, R>(slot, &mut value, |old| {
+            let found = if old.is_some() { old } else { &mut unset_value };
+            then(found.take().unwrap_or_else(initial))
+        })
     }
 
     /// `replace`, for a property with an observer.
@@ -382,7 +387,7 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn inspect<P: InPlace<'a, Category = C>, R>(
+    pub fn inspect<P: Property<Category = C>, R>(
         self,
         initial: impl FnOnce() -> P::Value<'a>,
         look: impl FnOnce(&P::Value<'a>) -> R,
@@ -398,7 +403,7 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn modify<P: InPlace<'a, Category = C>, R>(
+    pub fn modify<P: Property<Category = C>, R>(
         self,
         initial: impl FnOnce() -> P::Value<'a>,
         change: impl FnOnce(&mut P::Value<'a>) -> R,
@@ -406,9 +411,9 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
         self.edit::<P, R>(|editor| {
             if editor.value().is_none() {
                 rarely();
-                editor.replace(Some(initial()));
+                editor.replace(Some(initial().store(&mut None)));
             }
-            let value = editor.value().expect("set above");
+            let value = editor.value().and_then(Storable::peek_mut).expect("set above, and stored as it is");
             let result = change(value);
             if P::absence().is_blank(value) {
                 editor.replace(None);
@@ -418,7 +423,7 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
     }
 
     #[inline]
-    pub fn modify_observed<P: InPlace<'a, Category = C>, R>(
+    pub fn modify_observed<P: Property<Category = C>, R>(
         self,
         initial: impl FnOnce() -> P::Value<'a>,
         change: impl FnOnce(&mut P::Value<'a>) -> R,

@@ -175,11 +175,11 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
 
     /// Lends the value to `look`, beside any other readers.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn inspect<R>(&self, look: impl FnOnce(Option<&Stored<'a, P>>) -> R) -> R
+    pub(crate) fn inspect<R>(&self, look: impl FnOnce(Option<&P::Value<'a>>) -> R) -> R
     where
-        Stored<'a, P>: Shareable<P::Threading>,
+        P::Value<'a>: Shareable<P::Threading>,
     {
-        self.look(Mode::Read, true, |value, _| look(value))
+        self.look(Mode::Read, true, |value, _| look(value.and_then(Storable::peek)))
     }
 
     /// Like `swap`, but it need not return an old value that has no destructor.

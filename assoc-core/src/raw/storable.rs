@@ -75,6 +75,11 @@ pub unsafe trait Storable<Policy>: Sized {
     #[doc(hidden)]
     fn peek(stored: &Self::Stored) -> Option<&Self>;
     #[doc(hidden)]
+    #[inline]
+    fn peek_mut(_: &mut Self::Stored) -> Option<&mut Self> {
+        None
+    }
+    #[doc(hidden)]
     fn duplicate(&self) -> Self;
 
     #[doc(hidden)]
@@ -132,6 +137,11 @@ stored_as_is! {
     [T: Clone] Copy for T, |value| value.clone(), {
         const LOAD_RUNS_USER_CODE: bool = true;
         const IS_EDITABLE: bool = true;
+
+        #[inline]
+        fn peek_mut(stored: &mut Self) -> Option<&mut Self> {
+            Some(stored)
+        }
 
         #[inline(always)]
         fn unlatched() -> Unlatched {

@@ -130,7 +130,7 @@ pub unsafe trait Shareable<T> {}
 
 // SAFETY: by the bound.
 #[diagnostic::do_not_recommend]
-unsafe impl<V: Send + Sync> Shareable<Atomic> for V {}
+unsafe impl<V: ?Sized + Send + Sync> Shareable<Atomic> for V {}
 // SAFETY: there is only one thread.
 #[diagnostic::do_not_recommend]
-unsafe impl<V> Shareable<Nonatomic> for V {}
+unsafe impl<V: ?Sized> Shareable<Nonatomic> for V {}
