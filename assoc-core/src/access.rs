@@ -86,10 +86,8 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_to<P: Property<Category = C>>(self, slot: &Slot<'c, 'a, P>, value: Option<P::Value<'a>>) {
         let mut spare = None;
-        let mut old = slot.store(match value {
-            Some(value) => Some(value.store(&mut spare)),
-            None => None,
-        });
+        let mut old = value.map(|value| value.store(&mut spare));
+        slot.store(&mut old);
         note_write(slot.id());
         self.discard(&mut old);
         self.discard(&mut spare);
@@ -127,7 +125,8 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
         }
         let write = |slot: Slot<'c, 'a, P>| {
             let mut spare = None;
-            let old = slot.swap(value.take().map(|value| value.store(&mut spare)));
+            let mut old = value.take().map(|value| value.store(&mut spare));
+            slot.swap(&mut old);
             note_write(slot.id());
             *value = old.and_then(Storable::unstore);
             then(value)
@@ -228,13 +227,14 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
         impl<P: Property> Drop for Loan<'_, '_, '_, '_, P> {
             #[inline(always)]
             fn drop(&mut self) {
-                self.0.replace(self.1.take());
+                self.0.swap(&mut self.1);
             }
         }
 
         self.edit::<P, R>(|editor| {
-            let value = editor.replace(None);
-            change(&mut Loan(editor, value).1)
+            let mut loan = Loan(editor, None);
+            loan.0.swap(&mut loan.1);
+            change(&mut loan.1)
         })
     }
 }
@@ -411,12 +411,12 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
         self.edit::<P, R>(|editor| {
             if editor.value().is_none() {
                 rarely();
-                editor.replace(Some(initial().store(&mut None)));
+                editor.swap(&mut Some(initial().store(&mut None)));
             }
             let value = editor.value().and_then(Storable::peek_mut).expect("set above, and stored as it is");
             let result = change(value);
             if P::absence().is_blank(value) {
-                editor.replace(None);
+                editor.swap(&mut None);
             }
             result
         })

@@ -3,7 +3,7 @@
 
 pub use crate::raw::{Admits, Atomic, Nonatomic, Sendable, Shareable, Storable, Threading};
 
-/// A policy under which a key can be written: [`Assign`], [`Weak`], [`Retain`] or [`Copy`].
+/// A policy under which a key can be written: [`Assign`], [`Weak`], [`Retain`] or [`Copy`](enum@Copy).
 #[diagnostic::on_unimplemented(
     message = "a key with the policy `{Self}` cannot be written",
     note = "its value is computed: call `get_or_init`"

@@ -90,7 +90,7 @@ impl<'a, F: Threading> BasicScope<'a, F> {
     /// zero-sized value has no address of its own, and is refused when the program is built.
     ///
     /// A `str`, a slice or a trait object is identified by its size too, and never by its vtable.
-    /// One that is empty reads as unset and keeps nothing, and writing to it panics.
+    /// One that is empty reads as unset, computes each `lazy` afresh, and panics if it is written.
     ///
     /// ```
     /// use assoc_core::{Key, LocalScope};

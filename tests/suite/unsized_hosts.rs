@@ -89,6 +89,7 @@ macro_rules! tests {
                     assert_eq!((empty.uses(), empty.width(), describe(&scope.of(text)).len()), (0, 0, 1));
                     assert_eq!(empty.quoted(), "<>");
                 }
+                assert_eq!((scope.len(), scope.hosts::<str>().collect::<Vec<_>>()), (1, vec![text]));
                 assert!(panic_of(|| NOTE.set(&scope.of(&[(); 3][..]), Some(1))).contains("no address of its own"));
             }
 

@@ -105,46 +105,32 @@ impl<'c, S> Cell<'c, S> {
         unsafe { NonNull::new_unchecked(if Self::IS_BOXED { *room.cast() } else { room.cast() }) }
     }
 
-    /// Moves the value out if `is_set`, and moves `new` in.
+    /// Swaps `value` with the cell's.
     ///
     /// # Safety
     ///
     /// The cell is not a word, `is_set` is true to it, and nothing else accesses its value meanwhile.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) unsafe fn exchange(self, is_set: bool, new: Option<S>) -> Option<S> {
+    pub(super) unsafe fn exchange(self, is_set: bool, value: &mut Option<S>) {
         let room = self.room(true);
-        // SAFETY: passed on to the caller. A pointer in the room came from `Box::into_raw`.
+        // SAFETY: passed on to the caller. A pointer in the room came from `Box::into_raw`, and a value
+        // that is copied is forgotten where it was.
         unsafe {
-            if Self::IS_BOXED {
-                return exchange_boxed(room.cast(), is_set, new);
+            match (is_set, &mut *value) {
+                (true, Some(new)) => std::mem::swap(self.value(true).as_mut(), new),
+                (true, None) if Self::IS_BOXED => ptr::write(value, Some(*Box::from_raw(*room.cast()))),
+                (true, None) => ptr::write(value, Some(room.cast::<S>().read())),
+                (false, Some(new)) => {
+                    if Self::IS_BOXED {
+                        room.cast::<*mut MaybeUninit<S>>().write(Box::into_raw(Box::new_uninit()));
+                    }
+                    self.value(true).copy_from_nonoverlapping(new.into(), 1);
+                    ptr::write(value, None);
+                }
+                (false, None) => {}
             }
-            let old = if is_set { Some(room.cast::<S>().read()) } else { None };
-            if let Some(new) = new {
-                room.cast::<S>().write(new);
-            }
-            old
         }
     }
-}
-
-/// As [`Cell::exchange`]. An overwrite reuses the box.
-#[inline]
-unsafe fn exchange_boxed<S>(room: *mut *mut S, is_set: bool, mut new: Option<S>) -> Option<S> {
-    // SAFETY: passed on to the caller.
-    unsafe {
-        match (is_set, &mut new) {
-            (true, Some(value)) => ptr::swap_nonoverlapping(*room, value, 1),
-            (true, None) => return Some(*Box::from_raw(*room)),
-            (false, Some(value)) => {
-                let boxed = Box::into_raw(Box::<S>::new_uninit()).cast::<S>();
-                boxed.copy_from_nonoverlapping(value, 1);
-                room.write(boxed);
-                (&raw mut new).write(None);
-            }
-            (false, None) => {}
-        }
-    }
-    new
 }
 
 const fn max(a: usize, b: usize) -> usize {
@@ -214,9 +200,10 @@ impl<S> Word<'_, S> {
     }
 
     #[inline]
-    pub(super) fn load_held(&self, held: &Held<'_>) -> (Option<S>, Bits) {
+    pub(super) fn load_held(&self, held: &Held<'_>, value: &mut Option<S>) -> Bits {
         let bits = Bits(self.0.load(Acquire));
-        (Self::decode(bits, held.state.is_set()), bits)
+        *value = Self::decode(bits, held.state.is_set());
+        bits
     }
 
     /// Fails for the one value that needs the latch.
@@ -235,40 +222,42 @@ impl<S> Word<'_, S> {
         true
     }
 
-    /// Writes only if the word has `expected`, and returns the old value. `None` if the latch is needed.
+    /// Swaps `value` with the word's, if that has `expected`. `None` if the latch is needed.
     #[inline(always)]
-    pub(super) fn try_swap_if(&self, expected: Bits, value: &S) -> Option<Result<Option<S>, ()>> {
-        let bits = Self::encode(value);
-        (expected != Bits::NULL && bits != Bits::NULL).then(|| self.replace(Some(expected), bits, false))
+    pub(super) fn try_swap_if(&self, expected: Bits, value: &mut Option<S>) -> Option<bool> {
+        let bits = Self::encode(value.as_ref()?);
+        (expected != Bits::NULL && bits != Bits::NULL)
+            .then(|| self.replace(Some(expected), bits, false, value))
     }
 
-    /// Under an exclusive latch: writes, if the word has any `expected` bits, and returns the old value.
+    /// Under an exclusive latch: swaps `value` with the word's, if that has any `expected` bits.
     #[inline]
     pub(super) fn swap_held(
         &self,
         held: &mut Held<'_>,
         expected: Option<Bits>,
-        value: Option<&S>,
-    ) -> Result<Option<S>, ()> {
-        let bits = value.map_or(Bits::NULL, Self::encode);
-        let old = self.replace(expected, bits, held.state.is_set())?;
-        held.record_write(value.is_some() && bits == Bits::NULL);
-        Ok(old)
+        value: &mut Option<S>,
+    ) -> bool {
+        let bits = value.as_ref().map_or(Bits::NULL, Self::encode);
+        let is_escaped = value.is_some() && bits == Bits::NULL;
+        let has_swapped = self.replace(expected, bits, held.state.is_set(), value);
+        if has_swapped {
+            held.record_write(is_escaped);
+        }
+        has_swapped
     }
 
     #[inline(always)]
-    fn replace(&self, expected: Option<Bits>, new: Bits, is_set: bool) -> Result<Option<S>, ()> {
-        let old = match expected {
+    fn replace(&self, expected: Option<Bits>, new: Bits, is_set: bool, old: &mut Option<S>) -> bool {
+        let bits = match expected {
             _ if !self.1 => {
-                let old = Some(self.0.load(Relaxed))
-                    .filter(|&old| expected.is_none_or(|bits| bits.0 == old))
-                    .ok_or(())?;
-                self.0.store(new.0, Relaxed);
-                old
+                let found =
+                    Some(self.0.load(Relaxed)).filter(|&found| expected.is_none_or(|bits| bits.0 == found));
+                found.inspect(|_| self.0.store(new.0, Relaxed))
             }
-            Some(expected) => self.0.compare_exchange(expected.0, new.0, AcqRel, Relaxed).map_err(drop)?,
-            None => self.0.swap(new.0, AcqRel),
+            Some(expected) => self.0.compare_exchange(expected.0, new.0, AcqRel, Relaxed).ok(),
+            None => Some(self.0.swap(new.0, AcqRel)),
         };
-        Ok(Self::decode(Bits(old), is_set))
+        bits.map(|bits| *old = Self::decode(Bits(bits), is_set)).is_some()
     }
 }

@@ -167,16 +167,20 @@ impl<C: Category> ColumnOf<C> {
         let column = Column {
             is_plain: || stores_plain::<Stored<'static, P>, _>(P::link()),
             has_value: has_value::<P>,
-            reset: |cell| cell.slot::<P>().swap(None).map(|old| Box::new(old) as _),
+            reset: |cell| {
+                let mut old = None;
+                cell.slot::<P>().swap(&mut old);
+                old.map(|old| Box::new(old) as _)
+            },
             copy: copy::<P>,
             owned_host: |cell| {
                 let link = P::link()?;
                 cell.slot::<P>().glance(|value| (link.owned_host)(value?))?
             },
             release: |cell| match cell.slot::<P>() {
-                slot if cell.is_atomic => drop(slot.swap(None)),
+                slot if cell.is_atomic => slot.swap(&mut None),
                 // SAFETY: a value that needs releasing is not a word; the rest is passed on to the caller.
-                slot => drop(unsafe { slot.0.take_unlocked() }),
+                slot => unsafe { slot.0.release_unlocked() },
             },
             ..Column::storing::<Stored<'static, P>>(name, type_id::<Tag<P, false>>)
         };
@@ -194,7 +198,7 @@ impl<C: Category> ColumnOf<C> {
             has_value: |cell| cell.once::<P>().get().is_some(),
             owned_host: |cell| (P::link()?.owned_host)(cell.once::<P>().get()?),
             // SAFETY: passed on to the caller.
-            release: |cell| drop(unsafe { cell.once::<P>().0.take_unlocked() }),
+            release: |cell| unsafe { cell.once::<P>().0.release_unlocked() },
             ..Column::storing::<P::Value<'static>>(name, type_id::<Tag<P, true>>)
         };
         Self(column, PhantomData)
@@ -218,6 +222,8 @@ fn copy<P: Property>(cell: AnyCell<'_>) -> Option<Paste> {
     let value = cell.slot::<P>().read()?;
     Some(Box::new(move |to| {
         let mut spare = None;
-        Box::new((to.slot::<P>().swap(Some(value.store(&mut spare))), spare))
+        let mut stored = Some(value.store(&mut spare));
+        to.slot::<P>().swap(&mut stored);
+        Box::new((stored, spare))
     }))
 }

@@ -82,7 +82,7 @@ pub unsafe trait HasProperties {
     }
 }
 
-/// Anything that a [`Key`](crate::Key) with this threading can be used on: a [`Host`], or a scope's
+/// Anything that a [`Key`](crate::Key) with this threading can be used on: a [`Host`](crate::Host), or a scope's
 /// [`View`](crate::View).
 ///
 /// ```

@@ -142,11 +142,8 @@ mod slot {
         }
         let mut key = 0;
         // SAFETY: the pointer is to a local.
-        assert_eq!(
-            unsafe { libc::pthread_key_create(&raw mut key, Some(finish)) },
-            0,
-            "no thread-local key is left"
-        );
+        let error = unsafe { libc::pthread_key_create(&raw mut key, Some(finish)) };
+        assert_eq!(error, 0, "no thread-local key is left");
         key
     });
 

@@ -148,6 +148,10 @@ unsafe impl Send for Rows {}
 // SAFETY: likewise.
 unsafe impl Sync for Rows {}
 
+// No user code runs while a shard is half written.
+impl std::panic::UnwindSafe for Rows {}
+impl std::panic::RefUnwindSafe for Rows {}
+
 /// A row that is in use, as a pointer to its chunk's ids with its slot added. The lowest bit is clear.
 #[derive(Clone, Copy)]
 pub(super) struct RowRef(pub(super) NonNull<()>);

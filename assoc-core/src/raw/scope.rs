@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
 use foldhash::fast::FixedState;
 use once_cell::race::OnceBox;
@@ -20,7 +20,7 @@ use super::rows::{Prepared, Rows, SCOPED, SHARDS, shard_of};
 use super::schema::{Row, Schema};
 use super::table::{Listed, Table};
 use super::tether::{AnyWeak, SharedPointer, Tether};
-use super::threading::{Atomic, Sendable, Shareable, Threading};
+use super::threading::{Sendable, Shareable, Threading};
 use super::trie::{Member, Trie, spread};
 use crate::panics::FirstPanic;
 
@@ -190,14 +190,17 @@ pub(crate) struct ScopeRows<'a, F: Threading> {
     rosters: Trie<(TypeId, Roster)>,
     interners: Trie<(TypeId, Handles<'a>)>,
     shared: OnceBox<Table<F, Listed>>,
+    /// How many numbers went to empty hosts, for values that they lent. Those are not hosts to count.
+    pub(super) empties: AtomicUsize,
     marker: PhantomData<(*mut &'a (), F)>,
 }
 
 // SAFETY: its values and handles are `Send`, those that threads share are `Sync`, and its locks are
-// real. A borrowed host is only an address until it is listed, which checks that it is `Sync`.
-unsafe impl Send for ScopeRows<'_, Atomic> {}
+// real. A borrowed host is only an address until it is listed, which checks that it is `Sync`. Its
+// sweep has only `Arc`s' tethers.
+unsafe impl Send for crate::Scope<'_> {}
 // SAFETY: likewise.
-unsafe impl Sync for ScopeRows<'_, Atomic> {}
+unsafe impl Sync for crate::Scope<'_> {}
 
 /// The rows hide `'a` from the compiler. This makes it check that `'a` lasts until they are dropped.
 impl<F: Threading> Drop for ScopeRows<'_, F> {
@@ -223,6 +226,7 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
             rosters: Trie::new(),
             interners: Trie::new(),
             shared: OnceBox::new(),
+            empties: AtomicUsize::new(0),
             marker: PhantomData,
         }
     }
@@ -404,7 +408,7 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
                 .iter()
                 .for_each(|journal| len += Self::with_journal(journal, |journal| journal.distinct().len()));
         });
-        len
+        len.saturating_sub(self.empties.load(Relaxed))
     }
 
     pub(crate) fn list_borrowed<T: ?Sized + Shareable<F> + 'static>(
@@ -420,7 +424,12 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
             }
             has_lifetimes = roster.has_lifetimes.load(Relaxed);
         } else if let Some(handles) = self.handles::<Extent<T>>() {
-            found.extend(Self::interner::<Extent<T>>(handles).iter().map(|extent| extent.host));
+            found.extend(
+                Self::interner::<Extent<T>>(handles)
+                    .iter()
+                    .filter(|extent| extent.size != 0)
+                    .map(|extent| extent.host),
+            );
             has_lifetimes = handles.has_lifetimes.load(Relaxed);
         }
         // SAFETY: each was borrowed for `'a`, as a `T` with no lifetimes, and this thread may share it.

@@ -1,6 +1,7 @@
 //! One property's cell on one host, and all that can safely be done to it.
 //!
-//! Old values are handed back, so that no destructor runs under the latch.
+//! Old values are handed back, so that no destructor runs under the latch. They travel by reference,
+//! because in a debug build each move of a large value is another copy on the stack.
 
 use std::ptr::NonNull;
 
@@ -60,14 +61,14 @@ impl<'c, S> Lockable<'c, S> {
         self.cell.latch().lock(mode, self.is_atomic, self.name)
     }
 
-    /// Moves the value out, and leaves the latch as it is.
+    /// Drops the value, and leaves the latch as it is.
     ///
     /// # Safety
     ///
     /// The cell is not a word, and nobody uses it again.
-    pub(super) unsafe fn take_unlocked(&self) -> Option<S> {
+    pub(super) unsafe fn release_unlocked(&self) {
         // SAFETY: passed on to the caller.
-        unsafe { self.cell.exchange(self.cell.latch().peek().is_set(), None) }
+        unsafe { self.cell.exchange(self.cell.latch().peek().is_set(), &mut None) }
     }
 }
 
@@ -106,14 +107,7 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
         look: impl FnOnce(Option<&Stored<'a, P>>, Stamp) -> R,
     ) -> R {
         if let Some(word) = self.word() {
-            let (value, stamp) = match word.load() {
-                (Some(value), bits) => (Some(value), Stamp { version: 0, bits }),
-                (None, _) => {
-                    rarely();
-                    self.load_null(word)
-                }
-            };
-            return look(value.as_ref(), stamp);
+            return self.look_at_word(word, look);
         }
         let state = self.0.cell.latch().peek();
         if state.is_vacant() {
@@ -136,6 +130,22 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn look_at_word<R>(
+        &self,
+        word: Word<'c, Stored<'a, P>>,
+        look: impl FnOnce(Option<&Stored<'a, P>>, Stamp) -> R,
+    ) -> R {
+        let (value, stamp) = match word.load() {
+            (Some(value), bits) => (Some(value), Stamp { version: 0, bits }),
+            (None, _) => {
+                rarely();
+                self.load_null(word)
+            }
+        };
+        look(value.as_ref(), stamp)
+    }
+
     #[inline(always)]
     fn load_null(&self, word: Word<'c, Stored<'a, P>>) -> (Option<Stored<'a, P>>, Stamp) {
         let state = self.0.cell.latch().peek();
@@ -145,7 +155,8 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
         let cell = self.0;
         out_of_line(move || {
             let held = cell.lock(Mode::Swap);
-            let (value, bits) = word.load_held(&held);
+            let mut value = None;
+            let bits = word.load_held(&held, &mut value);
             (value, Stamp { version: held.state.version(), bits })
         })
     }
@@ -182,48 +193,47 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
         self.look(Mode::Read, true, |value, _| look(value.and_then(Storable::peek)))
     }
 
-    /// Like `swap`, but it need not return an old value that has no destructor.
+    /// Like `swap`, but it need not hand back an old value that has no destructor.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn store(&self, new: Option<Stored<'a, P>>) -> Option<Stored<'a, P>> {
-        if let (Some(word), Some(value)) = (self.word(), &new) {
-            if word.try_store(value) {
-                return None;
+    pub(crate) fn store(&self, value: &mut Option<Stored<'a, P>>) {
+        if let (Some(word), Some(new)) = (self.word(), &*value) {
+            if word.try_store(new) {
+                return;
             }
             rarely();
         }
-        self.swap(new)
+        self.swap(value);
     }
 
+    /// Swaps `value` with the cell's.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn swap(&self, new: Option<Stored<'a, P>>) -> Option<Stored<'a, P>> {
-        let mut held = self.0.lock(Mode::Swap);
-        match self.word() {
-            Some(word) => word.swap_held(&mut held, None, new.as_ref()).unwrap_or(None),
-            None => Editor::<P> { cell: self.0.cell, held: &mut held, copy: None }.replace(new),
+    pub(crate) fn swap(&self, value: &mut Option<Stored<'a, P>>) {
+        self.swap_locked(None, value);
+    }
+
+    /// The same, if the cell is still as the read that gave `stamp` found it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn swap_if(&self, stamp: Stamp, value: &mut Option<Stored<'a, P>>) -> bool {
+        let word = self.word().filter(|_| P::Value::unlatched() == Unlatched::Updates);
+        match word.and_then(|word| word.try_swap_if(stamp.bits, value)) {
+            Some(has_swapped) => has_swapped,
+            None => self.swap_locked(Some(stamp), value),
         }
     }
 
-    /// Swaps `value` with the cell's, if that is still as the read that gave `stamp` found it.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn swap_if(&self, stamp: Stamp, value: &mut Option<Stored<'a, P>>) -> bool {
-        let word = self.word();
-        let unlatched = match (&word, &*value, P::Value::unlatched()) {
-            (Some(word), Some(new), Unlatched::Updates) => word.try_swap_if(stamp.bits, new),
-            _ => None,
-        };
-        let old = unlatched.unwrap_or_else(|| {
-            let mut held = self.0.lock(Mode::Swap);
-            if stamp.bits == Bits::NULL && stamp.version != held.state.version() {
-                return Err(());
+    fn swap_locked(&self, stamp: Option<Stamp>, value: &mut Option<Stored<'a, P>>) -> bool {
+        let mut held = self.0.lock(Mode::Swap);
+        if stamp.is_some_and(|stamp| stamp.bits == Bits::NULL && stamp.version != held.state.version()) {
+            return false;
+        }
+        match self.word() {
+            Some(word) => word.swap_held(&mut held, stamp.map(|stamp| stamp.bits), value),
+            None => {
+                Editor::<P> { cell: self.0.cell, held: &mut held, copy: None }.swap(value);
+                true
             }
-            match &word {
-                Some(word) => word.swap_held(&mut held, Some(stamp.bits), value.as_ref()),
-                None => {
-                    Ok(Editor::<P> { cell: self.0.cell, held: &mut held, copy: None }.replace(value.take()))
-                }
-            }
-        });
-        old.map(|old| *value = old).is_ok()
+        }
     }
 
     /// Lends the cell to `change`, while every other access waits.
@@ -233,12 +243,13 @@ impl<'c, 'a, P: Property> Slot<'c, 'a, P> {
     pub(crate) fn modify<R>(&self, change: impl FnOnce(&mut Editor<'_, 'c, 'a, P>) -> R) -> R {
         const { assert!(P::Value::IS_EDITABLE, "only a `copy` property can be changed in place") };
         let mut held = self.0.lock(Mode::Write);
-        let (claim, word) = (held.claim(), self.word());
-        let (copy, bits) = word.as_ref().map_or((None, Bits::NULL), |word| word.load_held(&held));
-        let mut editor = Editor::<P> { cell: self.0.cell, held: &mut held, copy };
+        let (claim, mut copy) = (held.claim(), None);
+        let word = self.word().map(|word| (word.load_held(&held, &mut copy), word));
+        let mut editor =
+            Editor { cell: self.0.cell, held: &mut held, copy: word.is_some().then_some(&mut copy) };
         let result = holding(claim, || change(&mut editor));
-        if let Some(word) = word {
-            _ = word.swap_held(editor.held, Some(bits), editor.copy.as_ref());
+        if let Some((bits, word)) = word {
+            word.swap_held(&mut held, Some(bits), &mut copy);
         }
         result
     }
@@ -249,14 +260,14 @@ pub(crate) struct Editor<'e, 'c, 'a, P: Property> {
     cell: Cell<'c, Stored<'a, P>>,
     held: &'e mut Held<'c>,
     /// What is edited in place of a word.
-    copy: Option<Stored<'a, P>>,
+    copy: Option<&'e mut Option<Stored<'a, P>>>,
 }
 
 impl<'a, P: Property> Editor<'_, '_, 'a, P> {
     #[inline(always)]
     pub(crate) fn value(&mut self) -> Option<&mut Stored<'a, P>> {
-        if Slot::<P>::is_word() {
-            return self.copy.as_mut();
+        if let Some(copy) = &mut self.copy {
+            return copy.as_mut();
         }
         self.held.state.is_set().then(|| {
             self.held.record_write(true);
@@ -266,14 +277,14 @@ impl<'a, P: Property> Editor<'_, '_, 'a, P> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn replace(&mut self, new: Option<Stored<'a, P>>) -> Option<Stored<'a, P>> {
-        if Slot::<P>::is_word() {
-            return std::mem::replace(&mut self.copy, new);
+    pub(crate) fn swap(&mut self, value: &mut Option<Stored<'a, P>>) {
+        if let Some(copy) = &mut self.copy {
+            return std::mem::swap(*copy, value);
         }
         let was_set = self.held.state.is_set();
-        self.held.record_write(new.is_some());
+        self.held.record_write(value.is_some());
         // SAFETY: the latch excludes every other access, and says whether there is a value.
-        unsafe { self.cell.exchange(was_set, new) }
+        unsafe { self.cell.exchange(was_set, value) }
     }
 }
 
@@ -297,7 +308,7 @@ impl<'c, 'a, P: LentProperty> Once<'c, 'a, P> {
         // After that, as in `get`.
         unsafe {
             if !held.state.is_set() {
-                self.0.cell.exchange(false, Some(holding(held.claim(), init)?));
+                self.0.cell.exchange(false, &mut Some(holding(held.claim(), init)?));
                 held.record_write(true);
             }
             Ok(self.0.cell.value(false).as_ref())

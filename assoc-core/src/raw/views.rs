@@ -1,6 +1,7 @@
 //! Where each kind of view keeps its rows.
 
 use std::hash::Hash;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::column::AnyRow;
 use super::host::{AnyHost, HasProperties, Identity, Request};
@@ -157,6 +158,9 @@ unsafe impl<'a, T: ?Sized> ViewKind<'a> for Borrowed<'a, T> {
         unsafe {
             if is_sized::<T>() {
                 return scope.rows.attach_sized(self.0, key, schema, is_static);
+            }
+            if size_of_val(self.0) == 0 {
+                scope.rows.empties.fetch_add(1, Relaxed);
             }
             let number = scope.rows.intern::<Extent<T>>(&Extent::of(self.0), is_static);
             scope.rows.attach_numbered(number, Extent::<T>::id(), key, schema)

@@ -181,7 +181,7 @@ fn run() {
         let mut turn = SWEEP.turn(&ARCS, Driver::Thread, &mut panic);
         turn.work(Search::default());
         let has_worked = turn.released > 0;
-        if last_scan.elapsed() >= SCAN_INTERVAL.0.max(SCAN_INTERVAL.1 * hosts).min(period) {
+        if last_scan.elapsed() >= period.min(SCAN_INTERVAL.0.max(SCAN_INTERVAL.1 * hosts)) {
             SWEEP.seal();
             turn.scan();
             SWEEP.tidy(&ARCS);
