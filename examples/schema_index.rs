@@ -44,8 +44,7 @@ fn main() {
     }
     println!("index built {} time(s)", BUILDS.load(Ordering::Relaxed));
 
-    drop(schema);
     println!("schema dropped");
-    // A busy program need not ask: new hosts pay for sweeping dead ones.
-    assoc_core::collect();
+    // Its index goes within a second, or as here when the program exits.
+    drop(schema);
 }

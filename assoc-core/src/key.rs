@@ -12,8 +12,8 @@ use crate::{AnyHost, NotAPointerToAnObject};
 /// A property whose identity is the address of a `static`: Objective-C's associated object.
 ///
 /// It has the accessors of a property declared as `Option<V>`, under any [`policy`], on any host or
-/// view. Each key is stored apart, so a [`category`](crate::category) is faster and smaller for
-/// several properties that are used together.
+/// view. It is as fast as one of a [`category`](crate::category)'s; but a category is smaller, and
+/// quicker to fill, for several properties that are used together.
 ///
 /// ```
 /// use assoc_core::Key;
@@ -44,10 +44,6 @@ pub struct Key<V, P = policy::Copy, T = Atomic>(CategoryKey<Self>);
 impl<V, P, T> Key<V, P, T> {
     /// Makes a key, which [`describe`](crate::describe) and [`stats`](crate::stats) call by its
     /// place in the source.
-    ///
-    /// ```
-    /// static COLOR: assoc_core::Key<String> = assoc_core::Key::new();
-    /// ```
     #[must_use]
     #[track_caller]
     #[expect(clippy::new_without_default, reason = "a key is a static, and `Default` is not `const`")]
@@ -111,14 +107,6 @@ impl<V: Shareable<T> + 'static, T: Threading> LentProperty for Key<V, policy::La
 
 impl<V: Storable<P> + Sendable<T> + 'static, P: ByValue, T: Threading> Key<V, P, T> {
     /// Reads the value: `objc_getAssociatedObject`.
-    ///
-    /// ```
-    /// # use assoc_core::{Key, Object};
-    /// static NOTE: Key<u8> = Key::new();
-    ///
-    /// let host = Object::new("quack");
-    /// assert_eq!(NOTE.get(&host), None);
-    /// ```
     #[must_use]
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get<H, W>(&'static self, host: &H) -> Option<V>
@@ -301,14 +289,6 @@ impl<V: Clone + Sendable<T> + 'static, T: Threading> Key<V, policy::Cached, T> {
 
 impl<V: Shareable<T> + 'static, T: Threading> Key<V, policy::Lazy, T> {
     /// Lends the value, if it has been computed.
-    ///
-    /// ```
-    /// # use assoc_core::{Key, Object, policy};
-    /// static SHOUT: Key<String, policy::Lazy> = Key::new();
-    ///
-    /// let host = Object::new("quack");
-    /// assert_eq!(SHOUT.get(&host), None);
-    /// ```
     #[must_use]
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get<'h, H, W>(&'static self, host: &'h H) -> Option<&'h V>

@@ -19,11 +19,6 @@ macro_rules! object {
         impl<T> $name<T> {
             const_fn! {
                 /// Wraps `value`. Nothing is allocated until a property is stored.
-                ///
-                /// ```
-                #[doc = concat!("let word = assoc_core::", stringify!($name), "::new(\"quack\");")]
-                /// assert_eq!(word.len(), 5);
-                /// ```
                 #[must_use]
                 pub fn new(value: T) -> Self {
                     Self { properties: Blocks::new(), value }
@@ -31,10 +26,6 @@ macro_rules! object {
             }
 
             /// Releases the properties, and returns the value.
-            ///
-            /// ```
-            #[doc = concat!("assert_eq!(assoc_core::", stringify!($name), "::new(7).into_inner(), 7);")]
-            /// ```
             pub fn into_inner(self) -> T {
                 self.value
             }

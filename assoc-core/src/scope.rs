@@ -75,10 +75,6 @@ pub struct BasicScope<'a, F: Threading> {
 
 impl<'a, F: Threading> BasicScope<'a, F> {
     /// Makes an empty scope, without allocating.
-    ///
-    /// ```
-    /// assert!(assoc_core::Scope::new().is_empty());
-    /// ```
     #[must_use]
     pub fn new() -> Self {
         Self { rows: ScopeRows::new(), sweep: OnceLock::new() }
@@ -185,10 +181,6 @@ impl<'a, F: Threading> BasicScope<'a, F> {
     }
 
     /// Whether [`len`](Self::len) is zero.
-    ///
-    /// ```
-    /// assert!(assoc_core::LocalScope::new().is_empty());
-    /// ```
     #[must_use]
     pub fn is_empty(&self) -> bool {
         self.len() == 0

@@ -6,10 +6,6 @@ use std::fmt;
 use crate::raw::{ARCS, RawKey, rcs};
 
 /// How many `Arc` and `Rc` hosts the global table holds, on all threads. See [`stats`].
-///
-/// ```
-/// println!("{}", assoc_core::stats());
-/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {

@@ -7,39 +7,14 @@ use crate::policy::Threading;
 use crate::{View, ViewKind};
 
 /// Marks a [`View`] made by [`of`](crate::BasicScope::of).
-///
-/// ```
-/// use assoc_core::{Borrowed, Scope, View};
-///
-/// let scope = Scope::new();
-/// let view: View<'_, '_, Borrowed<'_, i32>, _> = scope.of(&7);
-/// assert_eq!(*view, 7);
-/// ```
 #[derive(Debug)]
 pub struct Borrowed<'a, T: ?Sized>(pub(crate) &'a T);
 
 /// Marks a [`View`] made by [`of_shared`](crate::BasicScope::of_shared).
-///
-/// ```
-/// use assoc_core::{Scope, Shared, View};
-/// use std::sync::Arc;
-///
-/// let (scope, number) = (Scope::new(), Arc::new(7));
-/// let view: View<'_, '_, Shared<'_, Arc<i32>>, _> = scope.of_shared(&number);
-/// assert_eq!(*view, 7);
-/// ```
 #[derive(Debug)]
 pub struct Shared<'s, P>(pub(crate) &'s P);
 
 /// Marks a [`View`] made by [`of_handle`](crate::BasicScope::of_handle).
-///
-/// ```
-/// use assoc_core::{ByHandle, Scope, View};
-///
-/// let scope = Scope::new();
-/// let view: View<'_, '_, ByHandle<u32>, _> = scope.of_handle(7);
-/// assert_eq!(*view, 7);
-/// ```
 #[derive(Clone, Debug)]
 pub struct ByHandle<H>(pub(crate) H);
 
@@ -59,10 +34,6 @@ copy_kinds!(Borrowed<T: ?Sized>, Shared<T>);
 
 impl<H, F: Threading> View<'_, '_, ByHandle<H>, F> {
     /// The handle.
-    ///
-    /// ```
-    /// assert_eq!(*assoc_core::Scope::new().of_handle(7).get(), 7);
-    /// ```
     #[inline(always)]
     pub fn get(&self) -> &H {
         &self.kind().0

@@ -28,6 +28,7 @@ use crate::sync::{AtomicPtr, AtomicUsize, array_of, const_fn};
 
 const CHUNK: usize = 64;
 pub(crate) const SHARDS: usize = 16;
+const REGION: u32 = 20;
 pub(super) const UNBOUNDED: usize = usize::MAX;
 
 /// What differs between the global table's rows and a scope's.
@@ -37,18 +38,31 @@ pub(super) struct Plan {
     window: usize,
     /// The rows in a block, and so in the first chunk.
     width: usize,
+    /// Hosts in one region of `1 << region` bytes share a shard.
+    region: u32,
+    /// Whether one thread does all the writing.
+    is_local: bool,
 }
 
 /// There is a table to ask about hosts that have no hint.
-pub(super) const GLOBAL: Plan = Plan { window: 8, width: CHUNK };
-/// A scope should be cheap to make, and its hosts need no table.
-pub(super) const SCOPED: Plan = Plan { window: UNBOUNDED, width: 8 };
+pub(super) const GLOBAL: Plan = Plan { window: 8, width: CHUNK, region: REGION, is_local: false };
 
 impl Plan {
+    /// A scope should be cheap to make, and its hosts need no table. With no threads to keep apart,
+    /// a local one has shards only so as to take more hosts.
+    pub(super) const fn scoped(is_local: bool) -> Self {
+        Self { window: UNBOUNDED, width: 16, region: if is_local { 27 } else { REGION }, is_local }
+    }
+
+    #[inline(always)]
+    fn shard_of(self, id: usize) -> usize {
+        (((id >> self.region) as u32).wrapping_mul(0x9e37_79b9) >> (u32::BITS - SHARDS.ilog2())) as usize
+    }
+
     /// A bit for each row that a chunk has. Small ones use only some of their row numbers.
     #[inline]
     fn rows_of(self, chunk: usize) -> u64 {
-        u64::MAX >> (CHUNK - (self.width << chunk.min(3)).min(CHUNK))
+        u64::MAX >> (CHUNK - (self.width << chunk.min(2)).min(CHUNK))
     }
 }
 
@@ -63,7 +77,7 @@ pub fn disable_hints() {
 /// cache, and threads, which allocate far apart, seldom meet.
 #[inline(always)]
 pub(crate) fn shard_of(id: usize) -> usize {
-    (((id >> 20) as u32).wrapping_mul(0x9e37_79b9) >> (u32::BITS - SHARDS.ilog2())) as usize
+    GLOBAL.shard_of(id)
 }
 
 /// An allocation for the cells of some blocks of rows.
@@ -133,7 +147,6 @@ pub(super) struct Contents {
     pub(super) runs_user_code: u8,
     pub(super) needs_release: bool,
     plan: Plan,
-    is_local: bool,
 }
 
 pub(super) struct Rows {
@@ -266,7 +279,7 @@ impl Rows {
         plan: Plan,
         ask: impl FnOnce(usize) -> Option<RowRef>,
     ) -> Option<Row> {
-        let Some(index) = self.indexes[shard_of(id)].get() else {
+        let Some(index) = self.indexes[plan.shard_of(id)].get() else {
             rarely();
             return None;
         };
@@ -276,8 +289,8 @@ impl Rows {
     }
 
     #[inline]
-    fn search(&self, id: usize) -> Search<RowRef> {
-        let Some(index) = self.indexes[shard_of(id)].get() else { return Search::Absent };
+    fn search(&self, id: usize, shard: usize) -> Search<RowRef> {
+        let Some(index) = self.indexes[shard].get() else { return Search::Absent };
         index.hints.search(spread(id), |row| Some(RowRef::new(index.check(row, id)?.0, row % CHUNK)))
     }
 
@@ -285,21 +298,20 @@ impl Rows {
     ///
     /// # Safety
     ///
-    /// The schema is the key's. If `is_local`, one thread does all the writing. The `Rows` never moves again.
+    /// The schema is the key's. The plan is true. The `Rows` never moves again.
     #[inline]
     pub(super) unsafe fn prepare(
         &self,
         key: &'static RawKey,
         schema: &'static Schema,
         plan: Plan,
-        is_local: bool,
     ) -> Prepared<'_> {
         let new = || {
             let columns = || schema.columns().map(|(column, _)| column);
             let runs_user_code =
                 (0..).zip(columns()).map(|(at, column)| u8::from(!(column.is_plain)()) << at).sum();
             let needs_release = columns().any(|column| column.needs_release);
-            Contents { key, schema, runs_user_code, needs_release, plan, is_local }
+            Contents { key, schema, runs_user_code, needs_release, plan }
         };
         Prepared(self, self.contents.get_or_init(new))
     }
@@ -308,7 +320,7 @@ impl Rows {
     fn write<R>(&self, shard: usize, contents: &Contents, write: impl FnOnce(&mut Shard) -> R) -> R {
         let lock = self.shards[shard].get_or_init(|| Box::new(Lock::new(Shard::default())));
         // SAFETY: by the contract of `prepare`. No caller comes back in.
-        unsafe { lock.with(contents.is_local, write) }
+        unsafe { lock.with(contents.plan.is_local, write) }
     }
 }
 
@@ -319,10 +331,12 @@ impl Prepared<'_> {
     /// Gives the host a row of unset cells, unless the hints know of one. Says whether it is new.
     #[inline]
     pub(super) fn insert(&self, id: usize) -> (RowRef, bool) {
-        let (&Self(rows, contents), at) = (self, shard_of(id));
+        let (&Self(rows, contents), at) = (self, self.1.plan.shard_of(id));
         rows.write(at, contents, |shard| {
             // With a bounded window, the table has been asked.
-            if let Some(Search::Found(first)) = (contents.plan.window == UNBOUNDED).then(|| rows.search(id)) {
+            if let Some(Search::Found(first)) =
+                (contents.plan.window == UNBOUNDED).then(|| rows.search(id, at))
+            {
                 return (first, false);
             }
             let number = match shard.vacant.last() {
@@ -387,9 +401,8 @@ impl Prepared<'_> {
 
     #[cold]
     fn grow(&self, shard: &mut Shard, at: usize) -> &Index {
-        let (hints, mut passes) =
-            Hints::new((shard.len + 1).max(if cfg!(assoc_loom) { 16 } else { CHUNK }), self.1.plan.window);
-        // A chunk is added only when all are full, and all but three have `CHUNK` rows.
+        let (hints, mut passes) = Hints::new((shard.len + 1).max(CHUNK), self.1.plan.window);
+        // A chunk is added only when all are full, and all but two have `CHUNK` rows.
         let chunks: Box<[(AtomicPtr<Ids>, AtomicPtr<u8>)]> = (0..hints.capacity() / CHUNK + 4)
             .map(|_| (AtomicPtr::new(ptr::null_mut()), AtomicPtr::new(ptr::null_mut())))
             .collect();

@@ -16,7 +16,7 @@ use super::interner::{AnyInterner, Interner};
 use super::key::RawKey;
 use super::lock::Lock;
 use super::numbered::NumberedRows;
-use super::rows::{Prepared, Rows, SCOPED, SHARDS, shard_of};
+use super::rows::{Plan, Prepared, Rows, SHARDS, shard_of};
 use super::schema::{Row, Schema};
 use super::table::{Listed, Table};
 use super::tether::{AnyWeak, SharedPointer, Tether};
@@ -219,6 +219,8 @@ impl<F: Threading> Drop for ScopeRows<'_, F> {
 // In the functions that add rows, the caller vouches that the schema is the key's, that its values
 // suit the scope, and that the host's type has no lifetimes if `is_static`.
 impl<'a, F: Threading> ScopeRows<'a, F> {
+    const PLAN: Plan = Plan::scoped(!F::ATOMIC);
+
     pub(crate) fn new() -> Self {
         Self {
             by_address: Trie::new(),
@@ -249,15 +251,13 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
         key: &RawKey,
         row_size: usize,
     ) -> Option<Row> {
-        self.by_address.rows(key, hosts)?.find(address, row_size, SCOPED, |_| None)
+        self.by_address.rows(key, hosts)?.find(address, row_size, Self::PLAN, |_| None)
     }
 
     #[inline(always)]
     unsafe fn prepare(&self, hosts: TypeId, key: &'static RawKey, schema: &'static Schema) -> Prepared<'_> {
         // SAFETY: a trie's members never move, and a local scope stays on its thread.
-        unsafe {
-            self.by_address.provide(key, schema, hosts, Rows::new).prepare(key, schema, SCOPED, !F::ATOMIC)
-        }
+        unsafe { self.by_address.provide(key, schema, hosts, Rows::new).prepare(key, schema, Self::PLAN) }
     }
 
     #[inline]
@@ -376,7 +376,9 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
     pub(super) unsafe fn rows_at(&self, address: usize, hosts: TypeId) -> Vec<AnyRow<'_>> {
         // SAFETY: passed on to the caller.
         unsafe {
-            Self::rows_in(&self.by_address, hosts, |rows, size| rows.find(address, size, SCOPED, |_| None))
+            Self::rows_in(&self.by_address, hosts, |rows, size| {
+                rows.find(address, size, Self::PLAN, |_| None)
+            })
         }
     }
 

@@ -44,7 +44,7 @@ macro_rules! in_global_table {
                 let mut newcomer = None;
                 // SAFETY: a key is static. The caller vouches for the schema and its threading.
                 let row = unsafe {
-                    $table.attach(this, &key.rows.prepare(key, schema, GLOBAL, false), || (), &mut newcomer)
+                    $table.attach(this, &key.rows.prepare(key, schema, GLOBAL), || (), &mut newcomer)
                 };
                 if identity_of(this) == Identity::Own {
                     if let Some(tether) = newcomer {

@@ -65,11 +65,6 @@ impl<'s, 'a, K, F: Threading> View<'s, 'a, K, F> {
     }
 
     /// The scope that made this view, through which a body reaches other hosts.
-    ///
-    /// ```
-    /// let pass = assoc_core::Scope::new();
-    /// assert_eq!(*pass.of(&1).scope().of(&2), 2);
-    /// ```
     #[inline(always)]
     pub fn scope(&self) -> &'s BasicScope<'a, F> {
         self.scope

@@ -69,7 +69,7 @@ impl<T> State<T> {
     /// Whether any host that was found before `horizon`, or died because of one, has yet to go.
     pub(super) fn has_any_before(&self, horizon: u64) -> bool {
         let mut numbers =
-            self.running.iter().map(|job| job.number).chain(self.waiting.front().map(|found| found.number));
+            self.running.iter().map(|job| job.number).chain(self.waiting.iter().map(|found| found.number));
         numbers.any(|number| number < horizon)
     }
 

@@ -8,17 +8,19 @@ use crate::policy::Assign;
 use crate::raw::cell::Cell;
 use crate::raw::hints::{Hints, Passes, Search};
 use crate::raw::key::CategoryKey;
-use crate::raw::rows::{Prepared, RowRef, Rows, SCOPED};
+use crate::raw::rows::{Plan, Prepared, RowRef, Rows};
 use crate::raw::schema::{Placed, Tag};
 use crate::sync::{AtomicUsize, BriefMutex};
 
 type Column = Tag<Key<u64, Assign>, false>;
 
+const SCOPED: Plan = Plan::scoped(false);
+
 static KEY: CategoryKey<()> = CategoryKey::new("");
 
 fn prepared(rows: &Rows) -> Prepared<'_> {
     // SAFETY: the models keep their rows in a box.
-    unsafe { rows.prepare(KEY.key().0, Column::SCHEMA, SCOPED, false) }
+    unsafe { rows.prepare(KEY.key().0, Column::SCHEMA, SCOPED) }
 }
 
 /// Rows that have the hosts `1..=count`, and the last one's row.
@@ -40,7 +42,7 @@ fn cell_of(rows: &Rows, id: usize) -> Option<usize> {
 #[test]
 fn a_new_row_is_found_whole_or_not_at_all() {
     // The next host goes in the same chunk, in a new one, and in a new index.
-    for count in [1, 8, 16] {
+    for count in [1, 16, 64] {
         race(
             move || with_hosts(count),
             |(rows, _)| _ = prepared(rows).insert(100),
