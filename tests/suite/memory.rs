@@ -153,11 +153,11 @@ fn hosts_that_drift_through_a_large_heap_cost_no_growing_memory() {
     isolated(|| {
         assoc_core::sweep_inline();
         // Hosts that are dropped stay allocated here, so that no address is used twice.
-        let mut graveyard = Vec::with_capacity(6 * many());
-        let mut live: VecDeque<Arc<[u8; 40]>> = VecDeque::with_capacity(1001);
+        let mut graveyard = Vec::with_capacity(160_000);
+        let mut live: VecDeque<Arc<[u8; 1000]>> = VecDeque::with_capacity(1001);
         let mut drift = |count: usize| {
             let mut hosts = Vec::new();
-            let heap = bytes_kept_by(|| hosts.extend((0..count).map(|_| Arc::new([0; 40]))));
+            let heap = bytes_kept_by(|| hosts.extend((0..count).map(|_| Arc::new([0; 1000]))));
             let kept = bytes_kept_by(|| {
                 for host in hosts.drain(..) {
                     MARK.set(&host, Some(graveyard.len()));
@@ -169,9 +169,10 @@ fn hosts_that_drift_through_a_large_heap_cost_no_growing_memory() {
             });
             (heap, kept)
         };
-        drift(2 * many());
-        let (heap, kept) = drift(4 * many());
-        assert!(kept < heap / 10, "{kept} bytes kept while drifting through {heap}");
+        // Long enough for every shard to have had its fill.
+        drift(80_000);
+        let (heap, kept) = drift(80_000);
+        assert!(kept < heap / 200, "{kept} bytes kept while drifting through {heap}");
     });
 }
 

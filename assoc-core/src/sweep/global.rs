@@ -1,6 +1,8 @@
 //! The sweeps of the global table: one for all `Arc`s, and one for each thread's `Rc`s.
 
 use std::sync::LazyLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Driver, Kind, ORDERED, Sweep, process, thread};
 use crate::panics::FirstPanic;
@@ -8,6 +10,16 @@ use crate::policy::{Atomic, Nonatomic};
 use crate::raw::{self, ARCS, Tether, rcs};
 
 pub(super) static SWEEP: LazyLock<Sweep<Atomic>> = LazyLock::new(|| Sweep::new(Kind::Arcs));
+
+const MANY: usize = 64;
+static HAS_MANY: AtomicBool = AtomicBool::new(false);
+
+/// How many `Arc` hosts there are.
+pub(super) fn recount() -> usize {
+    let hosts = ARCS.len();
+    HAS_MANY.store(hosts >= MANY, Relaxed);
+    hosts
+}
 
 pub(crate) fn watch_arc(tether: Tether<Atomic>, has_destructors: bool, panic: &mut FirstPanic) {
     if thread::is_refused() {
@@ -17,10 +29,15 @@ pub(crate) fn watch_arc(tether: Tether<Atomic>, has_destructors: bool, panic: &m
         }
         return thread::serve_sweepers();
     }
-    // Large hosts share a queue, so that each finds the last, whichever thread made it.
-    let queue =
-        if has_destructors || tether.is_large() { ORDERED } else { 1 + raw::shard_of(tether.address()) };
+    // Each host finds the last, whichever thread made it, if they share a queue. That matters if hosts
+    // are large or few; otherwise more queues keep threads apart.
+    let has_many = HAS_MANY.load(Relaxed);
+    let is_apart = has_many && !has_destructors && !tether.is_large();
+    let queue = if is_apart { 1 + raw::shard_of(tether.address()) } else { ORDERED };
     let has_added = SWEEP.turn(&ARCS, Driver::Finder, panic).push(queue, tether);
+    if !has_many && SWEEP.queues[ORDERED].lock().len() >= MANY {
+        HAS_MANY.store(true, Relaxed);
+    }
     thread::attend(has_destructors, has_added);
 }
 
@@ -69,7 +86,9 @@ pub fn collect() -> usize {
     let local = raw::with_own_sweep(false, |sweep| sweep.collect(rcs(), None, &mut panic));
     // Inside a body or a closure, a destructor that used the same property would be a cycle here.
     let delegate = (raw::holds_any() && !thread::is_refused()).then_some(thread::wake as fn());
-    local.unwrap_or(0) + SWEEP.collect(&ARCS, delegate, &mut panic)
+    let shared = SWEEP.collect(&ARCS, delegate, &mut panic);
+    recount();
+    local.unwrap_or(0) + shared
 }
 
 /// Keeps the library from starting its thread. Call it once, at the start of an application that

@@ -35,7 +35,7 @@ use backlog::{Backlog, Job};
 use queue::{Position, Queue, SEGMENT};
 use search::Search;
 
-/// The queue that keeps the order of first writes across all threads. Others have only plain values.
+/// The queue that keeps the order of first writes across all threads. The others have only plain values.
 const ORDERED: usize = 0;
 /// The most links that one writer follows by searching, before it leaves the rest to the next.
 const WRITERS_LINKS: usize = 256;

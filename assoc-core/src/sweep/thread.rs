@@ -8,7 +8,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::backlog::{LIMIT, NEW_HOSTS};
-use super::global::SWEEP;
+use super::global::{SWEEP, recount};
 use super::search::Search;
 use super::{Driver, is_inside_any, process};
 use crate::panics::FirstPanic;
@@ -176,7 +176,7 @@ fn run() {
     let (mut pause, mut last_scan) = (SHORTEST_PAUSE, Instant::now());
     loop {
         let period = threads().periods.iter().copied().min().unwrap_or(Duration::MAX);
-        let hosts = u32::try_from(ARCS.len()).unwrap_or(u32::MAX);
+        let hosts = u32::try_from(recount()).unwrap_or(u32::MAX);
         let mut panic = FirstPanic::default();
         let mut turn = SWEEP.turn(&ARCS, Driver::Thread, &mut panic);
         turn.work(Search::default());
