@@ -38,6 +38,8 @@ pub(super) struct Column {
     pub(super) owned_host: fn(AnyCell<'_>) -> Option<AnyWeak>,
     /// Drops the value. Unless the cell is atomic, nobody may use it again; nor at all, if it lends.
     pub(super) release: unsafe fn(AnyCell<'_>),
+    /// The same, but it hands the value over.
+    pub(super) take: unsafe fn(AnyCell<'_>) -> Option<Box<dyn Garbage>>,
 }
 
 /// A live cell of `column`, which this thread may use. It is passed only to that column's functions.
@@ -144,6 +146,7 @@ impl Column {
         copy: |_| None,
         owned_host: |_| None,
         release: |_| {},
+        take: |_| None,
     };
 
     const fn storing<S>(name: &'static str, tag: fn() -> TypeId) -> Self {
@@ -167,11 +170,8 @@ impl<C: Category> ColumnOf<C> {
         let column = Column {
             is_plain: || stores_plain::<Stored<'static, P>, _>(P::link()),
             has_value: has_value::<P>,
-            reset: |cell| {
-                let mut old = None;
-                cell.slot::<P>().swap(&mut old);
-                old.map(|old| Box::new(old) as _)
-            },
+            reset: reset::<P>,
+            take: reset::<P>,
             copy: copy::<P>,
             owned_host: |cell| {
                 let link = P::link()?;
@@ -180,7 +180,7 @@ impl<C: Category> ColumnOf<C> {
             release: |cell| match cell.slot::<P>() {
                 slot if cell.is_atomic => slot.swap(&mut None),
                 // SAFETY: a value that needs releasing is not a word; the rest is passed on to the caller.
-                slot => unsafe { slot.0.release_unlocked() },
+                slot => drop(unsafe { slot.0.take_unlocked() }),
             },
             ..Column::storing::<Stored<'static, P>>(name, type_id::<Tag<P, false>>)
         };
@@ -198,7 +198,9 @@ impl<C: Category> ColumnOf<C> {
             has_value: |cell| cell.once::<P>().get().is_some(),
             owned_host: |cell| (P::link()?.owned_host)(cell.once::<P>().get()?),
             // SAFETY: passed on to the caller.
-            release: |cell| unsafe { cell.once::<P>().0.release_unlocked() },
+            release: |cell| drop(unsafe { cell.once::<P>().0.take_unlocked() }),
+            // SAFETY: likewise.
+            take: |cell| unsafe { cell.once::<P>().0.take_unlocked() }.map(|value| Box::new(value) as _),
             ..Column::storing::<P::Value<'static>>(name, type_id::<Tag<P, true>>)
         };
         Self(column, PhantomData)
@@ -213,6 +215,12 @@ fn has_value<P: Property>(cell: AnyCell<'_>) -> bool {
     } else {
         slot.is_set()
     }
+}
+
+fn reset<P: Property>(cell: AnyCell<'_>) -> Option<Box<dyn Garbage>> {
+    let mut old = None;
+    cell.slot::<P>().swap(&mut old);
+    old.map(|old| Box::new(old) as _)
 }
 
 fn copy<P: Property>(cell: AnyCell<'_>) -> Option<Paste> {

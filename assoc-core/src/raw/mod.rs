@@ -54,7 +54,7 @@ pub(crate) use sites::Blocks;
 pub(crate) use slot::{Editor, Slot, Stamp, Stored};
 pub use storable::Storable;
 pub(crate) use storable::is_primitive;
-pub(crate) use table::{ARCS, Dead, Keep, Table, rcs};
+pub(crate) use table::{ARCS, Dead, Keep, Remains, Table, rcs};
 pub use tether::SharedPointer;
 pub(crate) use tether::{AnyWeak, Tether};
 pub use threading::{Admits, Atomic, Nonatomic, Sendable, Shareable, Threading};

@@ -61,14 +61,16 @@ impl<'c, S> Lockable<'c, S> {
         self.cell.latch().lock(mode, self.is_atomic, self.name)
     }
 
-    /// Drops the value, and leaves the latch as it is.
+    /// Moves the value out, and leaves the latch as it is.
     ///
     /// # Safety
     ///
     /// The cell is not a word, and nobody uses it again.
-    pub(super) unsafe fn release_unlocked(&self) {
+    pub(super) unsafe fn take_unlocked(&self) -> Option<S> {
+        let mut value = None;
         // SAFETY: passed on to the caller.
-        unsafe { self.cell.exchange(self.cell.latch().peek().is_set(), &mut None) }
+        unsafe { self.cell.exchange(self.cell.latch().peek().is_set(), &mut value) };
+        value
     }
 }
 

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 
 use super::barrier::{self, Ticket};
 use super::column::{AnyCell, AnyRow};
-use super::drops::release_fully;
+use super::drops::{Garbage, release_fully};
 use super::entry::RowSet;
 use super::key::RawKey;
 use super::rows::{Prepared, RowRef, SHARDS, shard_of};
@@ -79,6 +79,22 @@ struct Entry<K> {
 
 /// A host that has been seen to be dead.
 pub(crate) struct Dead<T>(Tether<T>, Ticket);
+
+/// What a dead host leaves, if releasing that may run user code.
+pub(crate) enum Remains<T> {
+    Host(Dead<T>),
+    Values(Values<T>),
+}
+
+pub(crate) struct Values<T> {
+    /// Apart, so that one value takes one allocation.
+    first: Option<Box<dyn Garbage>>,
+    others: Vec<Box<dyn Garbage>>,
+    links: Vec<Tether<T>>,
+}
+
+// SAFETY: they were an `Arc` host's, and so are `Send`.
+unsafe impl Send for Values<Atomic> {}
 
 /// A dead host that cannot be found, but must not be freed until a barrier has passed.
 struct Husk<T, K> {
@@ -194,25 +210,71 @@ impl<T: Threading, K: Keep> Table<T, K> {
     }
 
     /// Releases the host if that runs no user code and kills no other. Says whether it had an entry.
+    ///
+    /// Otherwise, if `is_handed_over`, it tries to free all but the values that do. Another thread can
+    /// then drop those without touching what this one is writing.
     #[inline]
-    pub(crate) fn release_if_plain(&self, dead: Dead<T>) -> Result<bool, Dead<T>> {
-        let (mut is_plain, mut has_values) = (true, false);
+    pub(crate) fn release_if_plain(&self, dead: Dead<T>, is_handed_over: bool) -> Result<bool, Remains<T>> {
+        let (mut has_values, mut is_plain, mut is_taken) = (false, true, true);
         let entry = self.take_if(&dead, |entry| {
             has_values = Self::droppable(entry, true).any(|(row, _)| row.cells().any(AnyCell::needs_release));
             is_plain = !has_values || !Self::has_consequences(entry, |_| true);
-            is_plain
+            // Only the global table's values are `'static`.
+            is_taken = is_plain || (is_handed_over && K::IS_GLOBAL && !Self::needs_barrier_first(entry));
+            is_taken
         });
-        if is_plain {
-            Ok(self.release_entry(dead, entry, has_values, None, &mut FirstPanic::default()))
-        } else {
-            Err(dead)
+        if !is_taken {
+            return Err(Remains::Host(dead));
         }
+        let (mut values, mut panic) =
+            (Values { first: None, others: Vec::new(), links: Vec::new() }, FirstPanic::default());
+        let had_entry = self.release_entry(dead, entry, has_values, |cell| {
+            // SAFETY: the host is dead, and this thread owns its entry.
+            unsafe {
+                if is_plain {
+                    return panic.catch(|| (cell.column.release)(cell));
+                }
+                panic.catch(|| values.links.extend(Self::owned_host(cell)));
+                values.others.extend((cell.column.take)(cell).and_then(|value| values.first.replace(value)));
+            }
+        });
+        if is_plain { Ok(had_entry) } else { Err(Remains::Values(values)) }
     }
 
-    /// Releases the host, and adds to `links` the hosts that may have died with it. Says whether it had an entry.
-    pub(crate) fn release(&self, dead: Dead<T>, links: &mut Vec<Tether<T>>, panic: &mut FirstPanic) -> bool {
+    /// Releases what is left of a host, and adds to `links` the hosts that may have died with it.
+    /// Says whether there was anything.
+    pub(crate) fn release(
+        &self,
+        remains: Remains<T>,
+        links: &mut Vec<Tether<T>>,
+        panic: &mut FirstPanic,
+    ) -> bool {
+        let dead = match remains {
+            Remains::Host(dead) => dead,
+            Remains::Values(mut values) => {
+                links.append(&mut values.links);
+                for value in values.others.into_iter().chain(values.first) {
+                    panic.catch(|| release_fully(|| drop(value)));
+                }
+                return true;
+            }
+        };
         let entry = self.take_if(&dead, |_| true);
-        self.release_entry(dead, entry, true, Some(links), panic)
+        self.release_entry(dead, entry, true, |cell| {
+            panic.catch(|| links.extend(Self::owned_host(cell)));
+            // SAFETY: the host is dead, and this thread owns its entry.
+            panic.catch(|| release_fully(|| unsafe { (cell.column.release)(cell) }));
+        })
+    }
+
+    fn owned_host(cell: AnyCell<'_>) -> Option<Tether<T>> {
+        (cell.column.owned_host)(cell).and_then(Tether::if_admitted)
+    }
+
+    /// A cell's latch orders the accesses to a value that is not lent, so only a lent one waits for a barrier.
+    #[inline]
+    fn needs_barrier_first(entry: &Entry<K>) -> bool {
+        Tether::<T>::NEEDS_BARRIER && Self::has_consequences(entry, |cell| cell.column.is_lent)
     }
 
     #[inline]
@@ -241,23 +303,22 @@ impl<T: Threading, K: Keep> Table<T, K> {
         })
     }
 
+    /// `release` is given each cell that it may, and must, empty.
     #[inline(always)]
     fn release_entry(
         &self,
         Dead(tether, death): Dead<T>,
         entry: Option<Entry<K>>,
         has_values: bool,
-        mut links: Option<&mut Vec<Tether<T>>>,
-        panic: &mut FirstPanic,
+        mut release: impl FnMut(AnyCell<'_>),
     ) -> bool {
         let Some(entry) = entry else {
             // Whoever took the entry has a tether too.
             Self::cast_off(tether);
             return false;
         };
-        // A cell's latch orders the accesses to a value that is not lent, so those need no barrier.
         let mut is_settled = !Tether::<T>::NEEDS_BARRIER;
-        if !is_settled && Self::has_consequences(&entry, |cell| cell.column.is_lent) {
+        if Self::needs_barrier_first(&entry) {
             death.wait();
             is_settled = true;
         }
@@ -266,15 +327,9 @@ impl<T: Threading, K: Keep> Table<T, K> {
             for cell in row.cells().filter(|cell| cell.needs_release()) {
                 if cell.column.is_lent && !is_settled {
                     has_lent_values = true;
-                    continue;
+                } else {
+                    release(cell);
                 }
-                panic.catch(|| {
-                    if let Some(links) = &mut links {
-                        links.extend((cell.column.owned_host)(cell).and_then(Tether::if_admitted));
-                    }
-                    // SAFETY: the host is dead, and this thread owns its entry.
-                    release_fully(|| unsafe { (cell.column.release)(cell) });
-                });
             }
         }
         let husk = Husk { tether, entry, has_values: !is_settled };

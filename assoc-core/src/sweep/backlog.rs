@@ -11,7 +11,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::queue::Position;
-use crate::raw::Dead;
+use crate::raw::Remains;
 use crate::sync::per_thread;
 
 /// Writers wait once this many dead hosts do, until half as many are left.
@@ -31,7 +31,7 @@ fn this_thread() -> usize {
 }
 
 pub(super) struct Found<T> {
-    pub(super) dead: Dead<T>,
+    pub(super) remains: Remains<T>,
     /// Where it was in the ordered queue.
     pub(super) position: Option<Position>,
     pub(super) number: u64,
@@ -169,18 +169,18 @@ impl<T> Backlog<T> {
     }
 
     /// Hosts that died because of an earlier one have its number as `cause`, and go first.
-    pub(super) fn add(&self, dead: impl Iterator<Item = (Dead<T>, Option<Position>)>, cause: Option<u64>) {
+    pub(super) fn add(&self, dead: impl Iterator<Item = (Remains<T>, Option<Position>)>, cause: Option<u64>) {
         let mut state = self.lock();
         if state.is_idle() {
             state.restart_stall();
         }
-        for (dead, position) in dead {
+        for (remains, position) in dead {
             match cause {
-                Some(number) => state.waiting.push_front(Found { dead, position, number }),
+                Some(number) => state.waiting.push_front(Found { remains, position, number }),
                 None => {
                     let number = state.next_number;
                     state.next_number += 1;
-                    state.waiting.push_back(Found { dead, position, number });
+                    state.waiting.push_back(Found { remains, position, number });
                 }
             }
         }
@@ -235,11 +235,11 @@ impl<'b, T> Job<'b, T> {
     }
 
     /// The next host that was found before `horizon`. `links` died with the last one.
-    pub(super) fn next(&mut self, horizon: u64, links: impl Iterator<Item = Dead<T>>) -> Option<Found<T>> {
+    pub(super) fn next(&mut self, horizon: u64, links: impl Iterator<Item = Remains<T>>) -> Option<Found<T>> {
         let mut state = self.backlog.lock();
-        for dead in links {
+        for remains in links {
             self.links_followed += 1;
-            state.waiting.push_front(Found { dead, position: None, number: self.number.unwrap_or(0) });
+            state.waiting.push_front(Found { remains, position: None, number: self.number.unwrap_or(0) });
         }
         state.waiting.front().filter(|found| found.number < horizon)?;
         let found = state.waiting.pop_front()?;

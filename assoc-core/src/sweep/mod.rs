@@ -29,7 +29,7 @@ pub use thread::Sweeper;
 
 use crate::panics::FirstPanic;
 use crate::policy::Threading;
-use crate::raw::{self, Dead, Keep, Table, Tether};
+use crate::raw::{self, Dead, Keep, Remains, Table, Tether};
 use crate::sync::{BriefMutex, per_thread};
 use backlog::{Backlog, Job};
 use queue::{Position, Queue, SEGMENT};
@@ -192,9 +192,12 @@ impl<T: Threading, K: Keep> Turn<'_, T, K> {
         look: impl FnOnce(&mut Queue<T>, &mut dyn FnMut(Dead<T>, Option<Position>)),
     ) -> bool {
         let (mut locked, mut others) = (self.sweep.queues[queue].lock(), Vec::new());
-        look(&mut locked, &mut |dead, position| match self.table.release_if_plain(dead) {
+        look(&mut locked, &mut |dead, position| match self
+            .table
+            .release_if_plain(dead, self.driver == Driver::Finder)
+        {
             Ok(had_entry) => self.released += usize::from(had_entry),
-            Err(dead) => others.push((dead, position.filter(|_| queue == ORDERED))),
+            Err(remains) => others.push((remains, position.filter(|_| queue == ORDERED))),
         });
         let has_others = !others.is_empty();
         if has_others {
@@ -227,8 +230,10 @@ impl<T: Threading, K: Keep> Turn<'_, T, K> {
         let (mut job, mut horizon, mut links) =
             (Job::new(backlog), backlog.horizon(), Vec::<Tether<T>>::new());
         while !self.must_stop() {
-            if let Some(found) = job.next(horizon, links.drain(..).filter_map(|link| link.into_dead().ok())) {
-                self.released += usize::from(self.table.release(found.dead, &mut links, self.panic));
+            if let Some(found) =
+                job.next(horizon, links.drain(..).filter_map(|link| link.into_dead().ok().map(Remains::Host)))
+            {
+                self.released += usize::from(self.table.release(found.remains, &mut links, self.panic));
                 found.position.into_iter().for_each(|position| search.note_death(position));
                 continue;
             }
