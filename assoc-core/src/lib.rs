@@ -21,7 +21,6 @@
 //! - An `Arc`'s values are released within a second of its death, with the help of one background
 //!   thread, which [`sweep_inline`] refuses. An `Rc`'s go as its thread makes new hosts. [`collect`]
 //!   releases both now, and [`stats`] finds cycles.
-//! - An `Arc` or `Rc` that has properties has a `Weak`, so use [`make_mut`] in place of std's.
 //!
 //! Each access to one property is atomic, and a read that sees a write also sees what its thread
 //! did before. Nothing is atomic across two properties.
