@@ -23,7 +23,11 @@ use crate::{AnyHost, HasProperties, MakeMut, NotAPointerToAnObject};
 /// # Panics
 ///
 /// If a value's destructor does, once every value has been released.
-pub fn remove_all<H: HasProperties + NotAPointerToAnObject<W>, W>(host: &H) {
+pub fn remove_all<H, W>(host: &H)
+where
+    H: HasProperties,
+    H: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
+{
     raw::reset_all(host);
 }
 
@@ -47,7 +51,11 @@ pub fn remove_all<H: HasProperties + NotAPointerToAnObject<W>, W>(host: &H) {
 /// # Panics
 ///
 /// If a value's `Clone` does, before anything is written; or if a destructor does, afterwards.
-pub fn copy_all<H: AnyHost + NotAPointerToAnObject<W>, W>(from: &H, to: &H) {
+pub fn copy_all<H, W>(from: &H, to: &H)
+where
+    H: AnyHost,
+    H: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
+{
     Copies::of(from).paste(to);
 }
 
@@ -75,7 +83,8 @@ pub fn copy_all<H: AnyHost + NotAPointerToAnObject<W>, W>(from: &H, to: &H) {
 /// As [`copy_all`] does, or if the target's `Clone` does.
 pub fn make_mut<P, W>(this: &mut P) -> &mut P::Target
 where
-    P: MakeMut + NotAPointerToAnObject<W>,
+    P: MakeMut,
+    P: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
 {
     raw::make_mut(this)
 }
@@ -96,7 +105,11 @@ where
 /// assert_eq!(assoc_core::describe(&id), [concat!(module_path!(), "::Labelled::label")]);
 /// ```
 #[must_use]
-pub fn describe<H: HasProperties + NotAPointerToAnObject<W>, W>(host: &H) -> Vec<String> {
+pub fn describe<H, W>(host: &H) -> Vec<String>
+where
+    H: HasProperties,
+    H: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
+{
     let mut names = raw::names(host);
     names.sort_unstable();
     names

@@ -86,6 +86,7 @@ impl<T: ?Sized> SharedHost for Rc<T> {}
 ///
 /// Such a type has two implementations, so `Which` cannot be inferred. Every other type has one, and
 /// generic code needs no bound for it.
+// That error takes no message of ours, but quotes the bound's line. So a comment there names the fix.
 pub trait NotAPointerToAnObject<Which> {}
 
 /// Spells out the fix in the compiler's list of the implementations of [`NotAPointerToAnObject`].

@@ -111,7 +111,8 @@ impl<V: Storable<P> + Sendable<T> + 'static, P: ByValue, T: Threading> Key<V, P,
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get<H, W>(&'static self, host: &H) -> Option<V>
     where
-        H: AnyHost<T> + NotAPointerToAnObject<W>,
+        H: AnyHost<T>,
+        H: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
     {
         Access::host(host, self.0.key()).peek::<Self>()
     }
@@ -133,7 +134,8 @@ impl<V: Storable<P> + Sendable<T> + 'static, P: ByValue, T: Threading> Key<V, P,
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn inspect<H, W, R>(&'static self, host: &H, look: impl FnOnce(Option<&V>) -> R) -> R
     where
-        H: AnyHost<T> + NotAPointerToAnObject<W>,
+        H: AnyHost<T>,
+        H: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
         V: Storable<P, Stored = V> + Shareable<T>,
     {
         Access::host(host, self.0.key()).inspect_option::<Self, R>(look)
@@ -153,7 +155,8 @@ impl<V: Storable<P> + Sendable<T> + 'static, P: ByValue, T: Threading> Key<V, P,
     #[inline]
     pub fn reset<H, W>(&'static self, host: &H)
     where
-        H: AnyHost<T> + NotAPointerToAnObject<W>,
+        H: AnyHost<T>,
+        H: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
     {
         Access::host(host, self.0.key()).reset::<Self>();
     }
@@ -173,7 +176,8 @@ impl<V: Storable<P> + Sendable<T> + 'static, P: Writable, T: Threading> Key<V, P
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn set<H, W>(&'static self, host: &H, value: Option<V>)
     where
-        H: AnyHost<T> + NotAPointerToAnObject<W>,
+        H: AnyHost<T>,
+        H: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
     {
         Access::host(host, self.0.key()).write::<Self>(value);
     }
@@ -191,7 +195,8 @@ impl<V: Storable<P> + Sendable<T> + 'static, P: Writable, T: Threading> Key<V, P
     #[inline]
     pub fn replace<H, W>(&'static self, host: &H, value: Option<V>) -> Option<V>
     where
-        H: AnyHost<T> + NotAPointerToAnObject<W>,
+        H: AnyHost<T>,
+        H: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
     {
         Access::host(host, self.0.key()).exchange::<Self>(value)
     }
@@ -209,7 +214,8 @@ impl<V: Storable<P> + Sendable<T> + 'static, P: Writable, T: Threading> Key<V, P
     #[inline]
     pub fn update<H, W>(&'static self, host: &H, change: impl FnMut(Option<V>) -> Option<V>) -> Option<V>
     where
-        H: AnyHost<T> + NotAPointerToAnObject<W>,
+        H: AnyHost<T>,
+        H: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
     {
         Access::host(host, self.0.key()).update_option::<Self>(change)
     }
@@ -234,7 +240,8 @@ impl<V: Clone + Sendable<T> + 'static, T: Threading> Key<V, policy::Copy, T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn modify<H, W, R>(&'static self, host: &H, change: impl FnOnce(&mut Option<V>) -> R) -> R
     where
-        H: AnyHost<T> + NotAPointerToAnObject<W>,
+        H: AnyHost<T>,
+        H: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
     {
         Access::host(host, self.0.key()).modify_option::<Self, R>(change)
     }
@@ -255,7 +262,8 @@ impl<V: Clone + Sendable<T> + 'static, T: Threading> Key<V, policy::Cached, T> {
     #[inline]
     pub fn get_or_init<H, W>(&'static self, host: &H, init: impl FnOnce() -> V) -> V
     where
-        H: AnyHost<T> + NotAPointerToAnObject<W>,
+        H: AnyHost<T>,
+        H: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
     {
         let Ok(value) = self.get_or_try_init::<H, W, Infallible>(host, || Ok(init()));
         value
@@ -281,7 +289,8 @@ impl<V: Clone + Sendable<T> + 'static, T: Threading> Key<V, policy::Cached, T> {
         init: impl FnOnce() -> Result<V, E>,
     ) -> Result<V, E>
     where
-        H: AnyHost<T> + NotAPointerToAnObject<W>,
+        H: AnyHost<T>,
+        H: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
     {
         Access::host(host, self.0.key()).try_get::<Self, E>(init)
     }
@@ -293,7 +302,8 @@ impl<V: Shareable<T> + 'static, T: Threading> Key<V, policy::Lazy, T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get<'h, H, W>(&'static self, host: &'h H) -> Option<&'h V>
     where
-        H: AnyHost<T> + NotAPointerToAnObject<W>,
+        H: AnyHost<T>,
+        H: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
     {
         Access::host(host, self.0.key()).peek_lent::<Self, V>()
     }
@@ -314,7 +324,8 @@ impl<V: Shareable<T> + 'static, T: Threading> Key<V, policy::Lazy, T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get_or_init<'h, H, W>(&'static self, host: &'h H, init: impl FnOnce() -> V) -> &'h V
     where
-        H: AnyHost<T> + NotAPointerToAnObject<W>,
+        H: AnyHost<T>,
+        H: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
     {
         Access::host(host, self.0.key()).lend::<Self, V>(init)
     }
@@ -344,7 +355,8 @@ impl<V: Shareable<T> + 'static, T: Threading> Key<V, policy::Lazy, T> {
         init: impl FnOnce() -> Result<V, E>,
     ) -> Result<&'h V, E>
     where
-        H: AnyHost<T> + NotAPointerToAnObject<W>,
+        H: AnyHost<T>,
+        H: NotAPointerToAnObject<W>, // for an `Arc<Object<_>>`, write `&*pointer`
     {
         Access::host(host, self.0.key()).try_lend::<Self, V, E>(init)
     }

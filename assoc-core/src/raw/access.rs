@@ -4,10 +4,10 @@ use std::marker::PhantomData;
 use std::mem::needs_drop;
 
 use super::drops::release;
+use super::family::HandleFamily;
 use super::host::{AnyHost, HasProperties, Identity, Request};
 use super::key::{KeyOf, Name, RawKey};
 use super::schema::{Category, LentProperty, Placed, Property, Row, Scoped, Static, Tag};
-use super::scope::HandleFamily;
 use super::slot::{Lockable, Once, Slot, Stored};
 use super::threading::{Admits, Shareable, Threading};
 use super::views::{InFamily, ViewKind};

@@ -1,18 +1,18 @@
 //! What a scope owns: rows for each key, kind of view and host type, and a record of its hosts.
 
 use std::any::TypeId;
-use std::collections::HashSet;
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use foldhash::fast::FixedState;
 use once_cell::race::OnceBox;
 
 use super::column::AnyRow;
+use super::family::{Extent, Interned, Unchanging};
 use super::interner::{AnyInterner, Interner};
+use super::journal::Journal;
 use super::key::RawKey;
 use super::lock::Lock;
 use super::numbered::NumberedRows;
@@ -65,27 +65,6 @@ impl<R> Store<R> {
     }
 }
 
-/// The hosts of one type, in the order of their first write under each key.
-#[derive(Default)]
-struct Journal {
-    hosts: Vec<NonNull<()>>,
-    /// The first `seen.len()` hosts, which have no repeats.
-    seen: HashSet<NonNull<()>, FixedState>,
-    first_key: Option<&'static RawKey>,
-    is_shared_by_keys: bool,
-}
-
-impl Journal {
-    /// Repeats are removed only for those who ask.
-    fn distinct(&mut self) -> &[NonNull<()>] {
-        if self.is_shared_by_keys {
-            let newer = self.hosts.split_off(self.seen.len());
-            self.hosts.extend(newer.into_iter().filter(|&host| self.seen.insert(host)));
-        }
-        &self.hosts
-    }
-}
-
 /// The sized, borrowed hosts of one type.
 struct Roster {
     journals: Box<[Lock<Journal>]>,
@@ -96,85 +75,6 @@ struct Roster {
 struct Handles<'a> {
     interner: Box<dyn AnyInterner + 'a>,
     has_lifetimes: AtomicBool,
-}
-
-/// A handle's type, for each lifetime that a scope may have.
-pub trait HandleFamily: 'static {
-    type Handle<'a>: Eq + Hash + Clone + 'a;
-}
-
-/// The family of a `'static` handle.
-pub struct Unchanging<H>(PhantomData<H>);
-
-impl<H: Eq + Hash + Clone + 'static> HandleFamily for Unchanging<H> {
-    type Handle<'a> = H;
-}
-
-/// A kind of host that is interned.
-///
-/// # Safety
-///
-/// In one scope, any two with one `id` may use each other's interner.
-pub(super) unsafe trait Interned<'a> {
-    type Handle: Eq + Hash + Clone + 'a;
-
-    fn id() -> TypeId;
-}
-
-// SAFETY: unlike its handle's, the function's type says where the scope's lifetime goes. So the handles are equal.
-unsafe impl<'a, Family: HandleFamily> Interned<'a> for Family {
-    type Handle = Family::Handle<'a>;
-
-    #[inline(always)]
-    fn id() -> TypeId {
-        TypeId::of::<for<'x> fn(&'x ()) -> Family::Handle<'x>>()
-    }
-}
-
-/// Where an unsized host is.
-pub(super) struct Extent<T: ?Sized> {
-    host: NonNull<T>,
-    size: usize,
-}
-
-// SAFETY: the types may differ in their lifetimes, but only the address and the size are compared.
-unsafe impl<'a, T: ?Sized + 'a> Interned<'a> for Extent<T> {
-    type Handle = Self;
-
-    #[inline(always)]
-    fn id() -> TypeId {
-        typeid::of::<Self>()
-    }
-}
-
-impl<T: ?Sized> Extent<T> {
-    #[inline(always)]
-    pub(super) fn of(host: &T) -> Self {
-        Self { host: host.into(), size: size_of_val(host) }
-    }
-}
-
-impl<T: ?Sized> Clone for Extent<T> {
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-/// An empty host has no address of its own, so it equals nothing.
-impl<T: ?Sized> PartialEq for Extent<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.size != 0 && (self.host.addr(), self.size) == (other.host.addr(), other.size)
-    }
-}
-
-impl<T: ?Sized> Eq for Extent<T> {}
-
-impl<T: ?Sized> Hash for Extent<T> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        static EMPTIES: AtomicU32 = AtomicU32::new(0);
-        (self.host.addr(), if self.size == 0 { EMPTIES.fetch_add(1, Relaxed) as usize } else { self.size })
-            .hash(state);
-    }
 }
 
 /// The [`Store::hosts`] of every `Arc` and `Rc`. Sized hosts use the type of a reference to them.
@@ -280,10 +180,7 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
                 roster.has_lifetimes.store(true, Relaxed);
             }
             let journal = &roster.journals[if F::ATOMIC { shard_of(host.addr().get()) } else { 0 }];
-            Self::with_journal(journal, |journal| {
-                journal.is_shared_by_keys |= !std::ptr::eq(*journal.first_key.get_or_insert(key), key);
-                journal.hosts.push(host);
-            });
+            Self::with_journal(journal, |journal| journal.record(host, key));
         }
         row.row()
     }

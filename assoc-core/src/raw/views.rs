@@ -4,11 +4,12 @@ use std::hash::Hash;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::column::AnyRow;
+use super::family::{Extent, HandleFamily, Interned, Unchanging};
 use super::host::{AnyHost, HasProperties, Identity, Request};
 use super::key::RawKey;
 use super::memo::Memo;
 use super::schema::Row;
-use super::scope::{Extent, HandleFamily, Interned, ScopeRows, Unchanging};
+use super::scope::ScopeRows;
 use super::sites::identity_of;
 use super::tether::{SharedPointer, address_of};
 use super::threading::{Admits, Shareable, Threading};
