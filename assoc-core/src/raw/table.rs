@@ -105,7 +105,8 @@ struct Husk<T, K> {
 
 struct Limbo<T, K> {
     husks: Vec<Husk<T, K>>,
-    deadline: Option<Instant>,
+    /// When the first of them came.
+    since: Option<Instant>,
 }
 
 /// Its hosts and values suit the threading `T`.
@@ -149,7 +150,7 @@ impl<T: Threading> Tether<T> {
 
 impl<T: Threading, K: Keep> Table<T, K> {
     pub(super) const fn new() -> Self {
-        let limbo = Mutex::new(Limbo { husks: Vec::new(), deadline: None });
+        let limbo = Mutex::new(Limbo { husks: Vec::new(), since: None });
         Self { map: OnceLock::new(), limbo, threading: PhantomData }
     }
 
@@ -346,20 +347,25 @@ impl<T: Threading, K: Keep> Table<T, K> {
         husk.entry.rows.rows().iter().for_each(|row| unsafe { row.retire(false) });
         let (mut limbo, is_large) = (self.limbo.lock(), husk.tether.is_large());
         limbo.husks.push(husk);
-        let is_late = has_lent_values && {
-            let now = Instant::now();
-            *limbo.deadline.get_or_insert(now + LENT_PATIENCE) <= now
-        };
+        let since = *limbo.since.get_or_insert_with(Instant::now);
+        let is_late = has_lent_values && since.elapsed() >= LENT_PATIENCE;
         if is_large || is_late || limbo.husks.len() >= LIMBO {
             drop(limbo);
             self.flush();
         }
     }
 
+    pub(crate) fn flush_if_older_than(&self, age: Duration) {
+        let since = self.limbo.lock().since;
+        if since.is_some_and(|since| since.elapsed() >= age) {
+            self.flush();
+        }
+    }
+
     /// Frees the hosts that wait for a barrier.
-    pub(super) fn flush(&self) {
+    pub(crate) fn flush(&self) {
         let husks =
-            std::mem::replace(&mut *self.limbo.lock(), Limbo { husks: Vec::new(), deadline: None }).husks;
+            std::mem::replace(&mut *self.limbo.lock(), Limbo { husks: Vec::new(), since: None }).husks;
         if !husks.is_empty() {
             Ticket::now(true).wait();
             husks.into_iter().for_each(Self::free);
@@ -393,7 +399,6 @@ impl<T: Threading, K: Keep> Table<T, K> {
 
     /// Gives back the memory that dead hosts have left.
     pub(crate) fn tidy(&self) {
-        self.flush();
         if let Some(map) = self.map.get().filter(|map| map.capacity() > 8 * map.len() + 1024) {
             map.shrink_to_fit();
         }

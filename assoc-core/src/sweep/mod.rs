@@ -159,6 +159,7 @@ impl<T: Threading> Sweep<T> {
                 break;
             }
         }
+        table.flush();
         self.tidy(table);
         turn.released
     }

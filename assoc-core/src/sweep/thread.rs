@@ -190,6 +190,8 @@ fn run() {
         // The panic hook has reported it.
         panic.dismiss();
         pause = if has_worked { SHORTEST_PAUSE } else { (2 * pause).min(LONGEST_PAUSE) };
+        // Busy writers fill a barrier's batch by themselves.
+        ARCS.flush_if_older_than(LONGEST_PAUSE - pause);
         if has_worked {
             // Taking each host as it comes would have both threads fight for the same cache lines.
             poll(|| SWEEP.backlog.load() >= LIMIT / 2);
