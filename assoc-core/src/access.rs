@@ -32,11 +32,6 @@ pub(crate) fn assert_writable(identity: Identity) {
     }
 }
 
-/// A property whose values are stored as they are, and so can be lent to a closure.
-pub trait InPlace<'a>: Property<Value<'a>: Storable<Self::Policy, Stored = Self::Value<'a>>> {}
-
-impl<'a, P: Property<Value<'a>: Storable<P::Policy, Stored = P::Value<'a>>>> InPlace<'a> for P {}
-
 /// On the `Option` in a cell.
 impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
     /// A host that cannot be written may still have a row, for what was computed from it.
@@ -217,10 +212,13 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn modify_option<P: InPlace<'a, Category = C>, R>(
+    pub(crate) fn modify_option<P: Property<Category = C>, R>(
         self,
         change: impl FnOnce(&mut Option<P::Value<'a>>) -> R,
-    ) -> R {
+    ) -> R
+    where
+        P::Value<'a>: Storable<P::Policy, Stored = P::Value<'a>>,
+    {
         /// Puts the value back, even if the closure panics.
         struct Loan<'l, 'e, 'c, 'a, P: Property>(&'l mut Editor<'e, 'c, 'a, P>, Option<Stored<'a, P>>);
 
