@@ -13,51 +13,59 @@ const MAX_REENTRIES: u32 = 20;
 pub(crate) const SUSPICIOUS_RETRIES: u32 = 100;
 const MAX_OWN_RETRIES: u32 = 1000;
 
-/// The bodies that this thread is inside. It remembers one cell, chosen afresh each time that the
-/// depth doubles, so finding a cycle costs the same at any depth.
+/// Bodies that are nested less deeply than this are only counted.
+const SHALLOW: usize = 8;
+
+/// One of the bodies that this thread is inside. It is chosen afresh each time that the depth doubles,
+/// so finding a cycle costs the same at any depth.
 #[derive(Clone, Copy)]
-struct Descent {
-    depth: usize,
-    landmark: usize,
+struct Landmark {
+    cell: usize,
     reentries: u32,
-    has_met_landmark: bool,
+    is_met: bool,
 }
 
 per_thread! {
-    static DESCENT: Cell<Descent> = Cell::new(Descent { depth: 0, landmark: 0, reentries: 0, has_met_landmark: false });
+    static DEPTH: Cell<usize> = Cell::new(0);
+    static LANDMARK: Cell<Landmark> = Cell::new(Landmark { cell: 0, reentries: 0, is_met: false });
     /// The cell that this thread is watching, until it writes it.
     static WATCHED: Cell<usize> = Cell::new(0);
 }
 
 /// Held while a cell's body runs.
-pub(crate) struct InBody(Descent);
+pub(crate) struct InBody {
+    outer: Option<Landmark>,
+}
 
 impl InBody {
     #[inline]
     pub(crate) fn enter(cell: usize, name: Name) -> Self {
-        let outer = DESCENT.with(Cell::get);
-        let mut inner = Descent { depth: outer.depth + 1, ..outer };
-        if cell == outer.landmark {
-            (inner.reentries, inner.has_met_landmark) = (outer.reentries + 1, true);
-            assert!(
-                inner.reentries < MAX_REENTRIES,
-                "property `{name}` needs its own value: its body uses it"
-            );
-        } else if inner.depth.is_power_of_two() {
-            if !outer.has_met_landmark {
-                (inner.landmark, inner.reentries) = (cell, 0);
-            }
-            inner.has_met_landmark = false;
-        }
-        DESCENT.with(|descent| descent.set(inner));
-        Self(outer)
+        let depth = DEPTH.with(Cell::get) + 1;
+        let outer = (depth >= SHALLOW).then(|| Self::look_for_cycle(cell, name, depth));
+        DEPTH.with(|own| own.set(depth));
+        Self { outer }
+    }
+
+    fn look_for_cycle(cell: usize, name: Name, depth: usize) -> Landmark {
+        let outer = LANDMARK.with(Cell::get);
+        let inner = match outer {
+            _ if cell == outer.cell => Landmark { cell, reentries: outer.reentries + 1, is_met: true },
+            _ if !depth.is_power_of_two() => outer,
+            Landmark { is_met: true, .. } => Landmark { is_met: false, ..outer },
+            Landmark { is_met: false, .. } => Landmark { cell, reentries: 0, is_met: false },
+        };
+        assert!(inner.reentries < MAX_REENTRIES, "property `{name}` needs its own value: its body uses it");
+        LANDMARK.with(|landmark| landmark.replace(inner))
     }
 }
 
 impl Drop for InBody {
     #[inline]
     fn drop(&mut self) {
-        DESCENT.with(|descent| descent.set(self.0));
+        DEPTH.with(|depth| depth.set(depth.get() - 1));
+        if let Some(outer) = self.outer {
+            LANDMARK.with(|landmark| landmark.set(outer));
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::{fmt, mem};
 
 use crate::panics::FirstPanic;
 use crate::policy::{Admits, Atomic, Nonatomic, Sendable, Shareable, Threading};
-use crate::raw::{HasLifetimes, ScopeRows, Tether, is_zero_sized};
+use crate::raw::{HasLifetimes, Newcomer, ScopeRows, is_zero_sized};
 use crate::sweep::{Kind, Sweep};
 use crate::{Borrowed, ByHandle, Shared, SharedPointer, View};
 
@@ -159,7 +159,7 @@ impl<'a, F: Threading> BasicScope<'a, F> {
     }
 
     /// Takes on a new shared host, and lets it pay for some sweeping.
-    pub(crate) fn watch(&self, host: Tether<F>, panic: &mut FirstPanic) {
+    pub(crate) fn watch(&self, host: Newcomer<F>, panic: &mut FirstPanic) {
         if let Some(table) = self.rows.table() {
             self.sweep.get_or_init(|| Box::new(Sweep::new(Kind::Scope))).watch_inline(table, host, panic);
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
-use crate::raw::{ARCS, RawKey, rcs};
+use crate::raw::{ARCS, rcs};
 
 /// How many `Arc` and `Rc` hosts the global table holds, on all threads. See [`stats`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,20 +34,15 @@ pub struct Stats {
 /// ```
 #[must_use]
 pub fn stats() -> Stats {
-    let mut stats = Stats::default();
-    let (mut counts, mut categories) = (HashMap::new(), Vec::new());
-    let mut count = |keys: &mut dyn Iterator<Item = &'static RawKey>| {
-        stats.hosts += 1;
-        // A wide category has several keys.
-        categories.extend(keys.map(|key| (key.category(), key.label)));
-        categories.sort_unstable_by_key(|&(category, _)| category);
-        categories.dedup_by_key(|&mut (category, _)| category);
-        categories
-            .drain(..)
-            .for_each(|(category, label)| counts.entry(category).or_insert((label, 0)).1 += 1);
-    };
-    ARCS.for_each(&mut count);
-    rcs().for_each(&mut count);
+    let mut rows = [ARCS.census(), rcs().census()].concat();
+    // A wide category has several keys.
+    rows.sort_unstable_by_key(|&(host, key)| (host, key.category()));
+    rows.dedup_by_key(|&mut (host, key)| (host, key.category()));
+    let mut counts = HashMap::new();
+    for (_, key) in &rows {
+        counts.entry(key.category()).or_insert((key.label, 0)).1 += 1;
+    }
+    let mut stats = Stats { hosts: rows.chunk_by(|a, b| a.0 == b.0).count(), ..Stats::default() };
     for (label, hosts) in counts.into_values() {
         *stats.by_category.entry(label.to_string()).or_default() += hosts;
     }

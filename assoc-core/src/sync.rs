@@ -1,5 +1,7 @@
 //! The one place that names atomics, so that loom checks the code that ships.
 
+use std::cell::RefCell;
+use std::ops::DerefMut;
 #[cfg(all(not(assoc_loom), target_has_atomic = "64"))]
 pub(crate) use std::sync::atomic::AtomicU64;
 #[cfg(not(assoc_loom))]
@@ -16,7 +18,8 @@ pub(crate) use portable_atomic::AtomicU64;
 pub(crate) type BriefMutex<T> = spin::mutex::SpinMutex<T, spin::relax::Yield>;
 
 #[cfg(assoc_loom)]
-pub(crate) struct BriefMutex<T>(loom::sync::Mutex<T>);
+#[allow(missing_debug_implementations)]
+pub struct BriefMutex<T>(loom::sync::Mutex<T>);
 
 #[cfg(assoc_loom)]
 impl<T> BriefMutex<T> {
@@ -26,6 +29,34 @@ impl<T> BriefMutex<T> {
 
     pub(crate) fn lock(&self) -> loom::sync::MutexGuard<'_, T> {
         self.0.lock().unwrap()
+    }
+}
+
+/// A [`BriefMutex`], or a `RefCell` where there is only one thread.
+pub trait Exclusive<T> {
+    fn new(value: T) -> Self;
+    fn lock(&self) -> impl DerefMut<Target = T>;
+}
+
+impl<T> Exclusive<T> for BriefMutex<T> {
+    fn new(value: T) -> Self {
+        Self::new(value)
+    }
+
+    #[inline(always)]
+    fn lock(&self) -> impl DerefMut<Target = T> {
+        Self::lock(self)
+    }
+}
+
+impl<T> Exclusive<T> for RefCell<T> {
+    fn new(value: T) -> Self {
+        Self::new(value)
+    }
+
+    #[inline(always)]
+    fn lock(&self) -> impl DerefMut<Target = T> {
+        self.borrow_mut()
     }
 }
 

@@ -3,8 +3,8 @@
 use std::ptr::NonNull;
 use std::slice;
 
+use super::chunk::RowRef;
 use super::key::RawKey;
-use super::rows::RowRef;
 
 /// One row; or, with the lowest bit set, a box of several in the order of their keys.
 pub(super) struct RowSet(RowRef);
@@ -29,6 +29,15 @@ impl RowSet {
     #[inline]
     pub(super) fn position(&self, key: &RawKey) -> Result<usize, usize> {
         self.rows().binary_search_by_key(&key.address(), |row| row.contents().key.address())
+    }
+
+    /// The set has no row of that key.
+    #[inline]
+    pub(super) fn add(set: &mut Option<Self>, row: RowRef) {
+        match set {
+            None => *set = Some(Self::new(row)),
+            Some(set) => set.insert(set.position(row.contents().key).unwrap_or_else(|at| at), row),
+        }
     }
 
     pub(super) fn insert(&mut self, position: usize, row: RowRef) {

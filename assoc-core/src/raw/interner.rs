@@ -10,12 +10,10 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 
 use foldhash::fast::RandomState;
 
-use super::hints::{Hints, MAX_ROWS, Passes};
+use super::hints::{Hints, MAX_ROWS, Passes, UNBOUNDED};
 use super::lock::Lock;
 use super::numbered::{CHUNK, Chunks};
-use super::rows::UNBOUNDED;
 use super::versions::Versions;
-use crate::hint::out_of_line;
 use crate::panics::FirstPanic;
 use crate::sync::AtomicUsize;
 
@@ -67,8 +65,7 @@ impl<H: Eq + Hash + Clone> Interner<H> {
     fn search(&self, hash: u64, handle: &H) -> Option<usize> {
         // SAFETY: a hint is published after its handle.
         let check = move |number| (unsafe { &*self.place(number) } == handle).then_some(number);
-        let hints = self.hints.get()?;
-        hints.guess(hash, check).or_else(|| out_of_line(move || hints.search(hash, check).or_else(|| None)))
+        self.hints.get()?.find(hash, check)
     }
 
     #[inline]
@@ -107,7 +104,7 @@ impl<H: Eq + Hash + Clone> Interner<H> {
             _ => self.grow(passes, hashes),
         };
         let mut now = 0;
-        hints.search(hash, |number| {
+        hints.find(hash, |number| {
             now += usize::from(hashes[number] == hash);
             None::<()>
         });
@@ -130,13 +127,12 @@ impl<H: Eq + Hash + Clone> Interner<H> {
             hashes.len() < MAX_ROWS,
             "a scope takes at most {MAX_ROWS} handles or unsized hosts of one type"
         );
-        let hints;
-        (hints, *passes) = Hints::new((2 * hashes.len()).clamp(64, MAX_ROWS), UNBOUNDED);
+        let hints = Hints::new((2 * hashes.len()).clamp(64, MAX_ROWS), UNBOUNDED);
+        *passes = Passes::default();
         for (number, &hash) in hashes.iter().enumerate() {
             hints.insert(passes, hash, Some(number));
         }
-        self.hints.publish(hints);
-        self.hints.get().expect("just published")
+        self.hints.publish(hints)
     }
 }
 

@@ -6,6 +6,7 @@ use std::ptr::NonNull;
 use foldhash::fast::FixedState;
 
 use super::key::RawKey;
+use super::plan::CHUNK;
 
 /// The hosts of one type, in the order of their first write under each key.
 #[derive(Default)]
@@ -21,6 +22,9 @@ impl Journal {
     #[inline]
     pub(super) fn record(&mut self, host: NonNull<()>, key: &'static RawKey) {
         self.is_shared_by_keys |= !std::ptr::eq(*self.first_key.get_or_insert(key), key);
+        if self.hosts.capacity() == 0 {
+            self.hosts.reserve_exact(CHUNK);
+        }
         self.hosts.push(host);
     }
 

@@ -39,14 +39,17 @@ impl fmt::Display for Name {
     }
 }
 
+#[cfg(not(assoc_loom))]
+type StaticRows = Rows;
+#[cfg(assoc_loom)]
+type StaticRows = std::sync::LazyLock<Rows>;
+
 /// Its address is its identity. Interior mutability stops a linker from merging two keys, and a
 /// `const` from passing for one.
 #[repr(C)]
 pub struct RawKey {
-    #[cfg(not(assoc_loom))]
-    pub(super) rows: Rows,
-    #[cfg(assoc_loom)]
-    pub(super) rows: std::sync::LazyLock<Rows>,
+    pub(super) arcs: StaticRows,
+    pub(super) rcs: StaticRows,
     pub(crate) label: Label,
     /// A wide category's first key has the others, and they point back to it.
     others: OnceLock<Box<[RawKey]>>,
@@ -56,10 +59,14 @@ pub struct RawKey {
 impl RawKey {
     const fn new(label: Label, first: Option<&'static Self>) -> Self {
         #[cfg(not(assoc_loom))]
-        let rows = Rows::new();
+        const fn rows() -> StaticRows {
+            Rows::new()
+        }
         #[cfg(assoc_loom)]
-        let rows = std::sync::LazyLock::new(Rows::new as fn() -> _);
-        Self { rows, label, others: OnceLock::new(), first }
+        const fn rows() -> StaticRows {
+            StaticRows::new(Rows::new)
+        }
+        Self { arcs: rows(), rcs: rows(), label, others: OnceLock::new(), first }
     }
 
     #[inline(always)]

@@ -5,9 +5,9 @@
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use super::chunk::Cells;
 use super::column::AnyRow;
 use super::key::RawKey;
-use super::rows::Cells;
 use super::schema::{Row, Schema};
 use super::versions::Versions;
 use crate::panics::FirstPanic;
@@ -67,10 +67,7 @@ impl NumberedRows {
         if let Some(row) = self.find(number, row_size) {
             return row;
         }
-        let cells = Cells::new(self.schema, CHUNK);
-        // SAFETY: the cells are new.
-        (0..CHUNK)
-            .for_each(|slot| unsafe { self.schema.init(Row::in_blocks(cells.0, slot, row_size, CHUNK)) });
+        let cells = Cells::new(self.schema, CHUNK, CHUNK);
         self.chunks.set(number, cells.0);
         let row = Row::in_blocks(cells.0, number % CHUNK, row_size, CHUNK);
         owned.push(cells);

@@ -71,7 +71,7 @@ pub(crate) fn install_process_hooks() {
 type Own = (Sweep<Nonatomic>, std::cell::Cell<u8>);
 
 /// Passes `work` this thread's sweep, if it has one or `may_make` one.
-#[inline]
+#[inline(always)]
 pub(crate) fn with_own_sweep<R>(may_make: bool, work: impl FnOnce(&Sweep<Nonatomic>) -> R) -> Option<R> {
     let own = slot::get().or_else(|| may_make.then(make_own))?;
     // SAFETY: only `finish` frees it, as the thread exits, and no call of this is under way then.

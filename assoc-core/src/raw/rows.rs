@@ -6,7 +6,6 @@
 //!
 //! Orderings: storing an id releases the row's cells, and loading it acquires them.
 
-use std::alloc::{self, Layout};
 use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
@@ -14,104 +13,22 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use once_cell::race::OnceBox;
 
-use super::cell::MAX_ALIGN;
-use super::column::AnyRow;
-use super::hints::{Hints, MAX_ROWS, Passes, Search};
+use super::chunk::{AlignedIds, Cells, Ids, RowRef};
+use super::hints::{Hints, MAX_ROWS, Passes, UNBOUNDED};
 use super::key::RawKey;
 use super::lock::Lock;
+use super::plan::{CHUNK, Plan, SHARDS};
 use super::schema::{Row, Schema};
-use super::trie::spread;
 use super::versions::Versions;
-use crate::hint::rarely;
+use crate::hint::{out_of_line, rarely};
 use crate::panics::FirstPanic;
-use crate::sync::{AtomicPtr, AtomicUsize, array_of, const_fn};
-
-const CHUNK: usize = 64;
-pub(crate) const SHARDS: usize = 16;
-const REGION: u32 = 20;
-pub(super) const UNBOUNDED: usize = usize::MAX;
-
-/// What differs between the global table's rows and a scope's.
-#[derive(Clone, Copy)]
-pub(super) struct Plan {
-    /// How many places a hint may be from its home.
-    window: usize,
-    /// The rows in a block, and so in the first chunk.
-    width: usize,
-    /// Hosts in one region of `1 << region` bytes share a shard.
-    region: u32,
-    /// Whether one thread does all the writing.
-    is_local: bool,
-}
-
-/// There is a table to ask about hosts that have no hint.
-pub(super) const GLOBAL: Plan = Plan { window: 8, width: CHUNK, region: REGION, is_local: false };
-
-impl Plan {
-    /// A scope should be cheap to make, and its hosts need no table. With no threads to keep apart,
-    /// a local one has shards only so as to take more hosts.
-    pub(super) const fn scoped(is_local: bool) -> Self {
-        Self { window: UNBOUNDED, width: 16, region: if is_local { 27 } else { REGION }, is_local }
-    }
-
-    #[inline(always)]
-    fn shard_of(self, id: usize) -> usize {
-        (((id >> self.region) as u32).wrapping_mul(0x9e37_79b9) >> (u32::BITS - SHARDS.ilog2())) as usize
-    }
-
-    /// A bit for each row that a chunk has. Small ones use only some of their row numbers.
-    #[inline]
-    fn rows_of(self, chunk: usize) -> u64 {
-        u64::MAX >> (CHUNK - (self.width << chunk.min(2)).min(CHUNK))
-    }
-}
+use crate::sync::{AtomicPtr, array_of, const_fn};
 
 static HINTS_ARE_DISABLED: AtomicBool = AtomicBool::new(false);
 
-/// For tests: new `Arc` and `Rc` hosts get no hints, so the table answers every lookup of them.
+/// For tests: new `Arc` hosts get no hints, so the table answers every lookup of them.
 pub fn disable_hints() {
     HINTS_ARE_DISABLED.store(true, Relaxed);
-}
-
-/// Neighbours share a shard. So a few hosts fill few shards, a pass in allocation order stays in the
-/// cache, and threads, which allocate far apart, seldom meet.
-#[inline(always)]
-pub(crate) fn shard_of(id: usize) -> usize {
-    GLOBAL.shard_of(id)
-}
-
-/// An allocation for the cells of some blocks of rows.
-pub(super) struct Cells(pub(super) NonNull<u8>, Layout);
-
-impl Cells {
-    pub(super) fn new(schema: &Schema, rows: usize) -> Self {
-        let layout = Layout::from_size_align(schema.row_size * rows, MAX_ALIGN).expect("a row is small");
-        assert!(layout.size() != 0);
-        // SAFETY: the layout is not empty.
-        Self(
-            NonNull::new(unsafe { alloc::alloc(layout) })
-                .unwrap_or_else(|| alloc::handle_alloc_error(layout)),
-            layout,
-        )
-    }
-}
-
-impl Drop for Cells {
-    fn drop(&mut self) {
-        // SAFETY: it was allocated with this layout.
-        unsafe { alloc::dealloc(self.0.as_ptr(), self.1) };
-    }
-}
-
-/// The part of a chunk that is never freed. Its alignment leaves room for a slot in a pointer to it.
-#[repr(C, align(128))]
-struct Ids {
-    /// Zero where there is no host.
-    ids: [AtomicUsize; CHUNK],
-    cells: AtomicPtr<u8>,
-    rows: *const Rows,
-    shard: usize,
-    number: usize,
 }
 
 /// What readers see of a shard.
@@ -122,21 +39,35 @@ struct Index {
 }
 
 struct Chunk {
-    ids: NonNull<Ids>,
+    ids: AlignedIds,
     cells: Option<Cells>,
+    /// A bit for each row that it has.
+    all: u64,
     /// A bit for each row that is not in use.
     free: u64,
+    /// A bit for each row that has been used since the cells were made.
+    stale: u64,
+    next_vacant: usize,
 }
 
-#[derive(Default)]
+const NO_CHUNK: usize = usize::MAX;
+
 struct Shard {
     passes: Passes,
     chunks: Vec<Chunk>,
-    /// The chunks that have a free row.
-    vacant: Vec<usize>,
+    /// The first of the chunks that have a free row.
+    vacant: usize,
     /// An empty chunk that keeps its cells, so that a host that comes and goes allocates nothing.
     spare: usize,
     len: usize,
+}
+
+/// The most that dropping a row's values may involve.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Burden {
+    Nothing,
+    Memory,
+    UserCode,
 }
 
 /// What the rows are, fixed by the first of them.
@@ -145,8 +76,8 @@ pub(super) struct Contents {
     pub(super) schema: &'static Schema,
     /// A bit for each column whose values may run user code when dropped.
     pub(super) runs_user_code: u8,
-    pub(super) needs_release: bool,
-    plan: Plan,
+    pub(super) burden: Burden,
+    pub(super) plan: Plan,
 }
 
 pub(super) struct Rows {
@@ -165,76 +96,31 @@ unsafe impl Sync for Rows {}
 impl std::panic::UnwindSafe for Rows {}
 impl std::panic::RefUnwindSafe for Rows {}
 
-/// A row that is in use, as a pointer to its chunk's ids with its slot added. The lowest bit is clear.
-#[derive(Clone, Copy)]
-pub(super) struct RowRef(pub(super) NonNull<()>);
-
 impl RowRef {
-    #[inline(always)]
-    fn new(ids: NonNull<Ids>, slot: usize) -> Self {
-        Self(ids.cast().map_addr(|address| address | (slot << 1)))
-    }
-
-    #[inline(always)]
-    fn parts<'r>(self) -> (&'r Ids, usize) {
-        let ids = self.0.as_ptr().map_addr(|address| address & !(align_of::<Ids>() - 1));
-        // SAFETY: a `RowRef` is kept only while its row is in use, and so while its `Rows` lives.
-        (unsafe { &*ids.cast() }, self.0.addr().get() % align_of::<Ids>() / 2)
-    }
-
-    #[inline(always)]
-    fn rows<'r>(self) -> &'r Rows {
-        // SAFETY: as in `parts`. `Rows` that have a row do not move.
-        unsafe { &*self.parts().0.rows }
-    }
-
-    #[inline(always)]
-    pub(super) fn contents<'r>(self) -> &'r Contents {
-        self.rows().contents.get().expect("the first row sets them")
-    }
-
-    /// Its chunk's cells, and its slot.
-    #[inline(always)]
-    fn cells(self) -> (NonNull<u8>, usize) {
-        let (ids, slot) = self.parts();
-        // SAFETY: a chunk that has a row in use has cells.
-        (unsafe { NonNull::new_unchecked(ids.cells.load(Relaxed)) }, slot)
-    }
-
-    #[inline(always)]
-    pub(super) fn row(self) -> Row {
-        let ((cells, slot), contents) = (self.cells(), self.contents());
-        Row::in_blocks(cells, slot, contents.schema.row_size, contents.plan.width)
-    }
-
-    /// # Safety
-    ///
-    /// As for [`AnyRow::new`].
-    #[inline]
-    pub(super) unsafe fn erased<'c>(self, is_atomic: bool) -> AnyRow<'c> {
-        let &Contents { key, schema, .. } = self.contents();
-        // SAFETY: passed on to the caller.
-        unsafe { AnyRow::new(key, schema, self.row(), is_atomic) }
-    }
-
     /// Makes the row impossible to find. If `and_free`, another host may then have it.
     ///
     /// # Safety
     ///
     /// Nobody can borrow the host. A row that is freed has had its values released, and is not used again.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn retire(self, and_free: bool) {
-        let ((ids, slot), rows, contents) = (self.parts(), self.rows(), self.contents());
-        rows.write(ids.shard, contents, |shard| {
-            let id = ids.ids[slot].load(Relaxed);
-            if let (1.., Some(index)) = (id, rows.indexes[ids.shard].get()) {
-                ids.ids[slot].store(0, Relaxed);
-                index.hints.remove(&mut shard.passes, spread(id), ids.number * CHUNK + slot);
-            }
-            if and_free {
-                shard.free(ids.number, slot, contents.plan);
-            }
-        });
+        let ((ids, slot), rows, plan) = (self.parts(), self.rows(), &self.contents().plan);
+        let at = ids.shard % SHARDS;
+        rows.write(
+            at,
+            plan.is_local,
+            #[inline(always)]
+            |shard| {
+                let id = ids.ids[slot].load(Relaxed);
+                if let (1.., Some(index)) = (id, rows.indexes[at].get()) {
+                    ids.ids[slot].store(0, Relaxed);
+                    index.hints.remove(&mut shard.passes, plan.hash(id), ids.number * CHUNK + slot);
+                }
+                if and_free {
+                    shard.free(ids.number, slot);
+                }
+            },
+        );
     }
 }
 
@@ -257,8 +143,18 @@ impl Index {
 
     #[cold]
     #[inline(never)]
-    fn search(&self, id: usize, ask: impl FnOnce(usize) -> Option<RowRef>) -> Option<(NonNull<u8>, usize)> {
-        self.hints.search(spread(id), |row| self.cells(row, id)).or_else(|| ask(id).map(RowRef::cells))
+    fn search(
+        &self,
+        id: usize,
+        hash: u64,
+        ask: impl FnOnce(usize) -> Option<RowRef>,
+    ) -> Option<(NonNull<u8>, usize)> {
+        self.hints.search_further(hash, |row| self.cells(row, id)).or_else(|| ask(id).map(RowRef::cells))
+    }
+
+    #[inline(always)]
+    fn hinted(&self, id: usize, hash: u64) -> Option<RowRef> {
+        self.hints.find(hash, move |row| Some(RowRef::new(self.check(row, id)?.0, row % CHUNK)))
     }
 }
 
@@ -283,158 +179,184 @@ impl Rows {
             rarely();
             return None;
         };
+        let hash = plan.hash(id);
         let (cells, row) =
-            index.hints.guess(spread(id), |row| index.cells(row, id)).or_else(|| index.search(id, ask))?;
+            index.hints.guess(hash, |row| index.cells(row, id)).or_else(|| index.search(id, hash, ask))?;
         Some(Row::in_blocks(cells, row % CHUNK, row_size, plan.width))
     }
 
-    #[inline]
-    fn search(&self, id: usize, shard: usize) -> Search<RowRef> {
-        let Some(index) = self.indexes[shard].get() else { return Search::Absent };
-        index.hints.search(spread(id), |row| Some(RowRef::new(index.check(row, id)?.0, row % CHUNK)))
+    /// The same, for a plan by which every host has a hint.
+    #[inline(always)]
+    pub(super) fn hinted(&self, id: usize, plan: Plan) -> Option<RowRef> {
+        self.indexes[plan.shard_of(id)].get()?.hinted(id, plan.hash(id))
+    }
+
+    /// The hosts that have rows.
+    pub(super) fn ids(&self) -> impl Iterator<Item = usize> {
+        let chunks = self.indexes.iter().filter_map(Versions::get).flat_map(|index| &index.chunks);
+        // SAFETY: ids are never freed.
+        let chunks = chunks.filter_map(|chunk| unsafe { chunk.0.load(Acquire).as_ref() });
+        chunks.flat_map(|chunk| &chunk.ids).map(|id| id.load(Relaxed)).filter(|&id| id != 0)
     }
 
     /// Fixes what the rows are, if this is the first call.
     ///
     /// # Safety
     ///
-    /// The schema is the key's. The plan is true. The `Rows` never moves again.
-    #[inline]
+    /// The schema is the key's. The plan is true, and always the same. The `Rows` never moves again.
+    #[inline(always)]
     pub(super) unsafe fn prepare(
         &self,
         key: &'static RawKey,
         schema: &'static Schema,
         plan: Plan,
     ) -> Prepared<'_> {
-        let new = || {
-            let columns = || schema.columns().map(|(column, _)| column);
-            let runs_user_code =
-                (0..).zip(columns()).map(|(at, column)| u8::from(!(column.is_plain)()) << at).sum();
-            let needs_release = columns().any(|column| column.needs_release);
-            Contents { key, schema, runs_user_code, needs_release, plan }
-        };
-        Prepared(self, self.contents.get_or_init(new))
+        let contents = self.contents.get().unwrap_or_else(move || {
+            out_of_line(move || self.contents.get_or_init(|| Contents::new(key, schema, plan)))
+        });
+        Prepared { rows: self, contents, plan }
     }
 
     #[inline(always)]
-    fn write<R>(&self, shard: usize, contents: &Contents, write: impl FnOnce(&mut Shard) -> R) -> R {
-        let lock = self.shards[shard].get_or_init(|| Box::new(Lock::new(Shard::default())));
+    fn write<R>(&self, shard: usize, is_local: bool, write: impl FnOnce(&mut Shard) -> R) -> R {
+        let lock = self.shards[shard].get_or_init(|| Box::new(Lock::new(Shard::new())));
         // SAFETY: by the contract of `prepare`. No caller comes back in.
-        unsafe { lock.with(contents.plan.is_local, write) }
+        unsafe { lock.with(is_local, write) }
+    }
+}
+
+impl Contents {
+    fn new(key: &'static RawKey, schema: &'static Schema, plan: Plan) -> Self {
+        let (mut runs_user_code, mut burden) = (0, Burden::Nothing);
+        for (at, (column, _)) in schema.columns().enumerate().filter(|(_, (column, _))| column.needs_release)
+        {
+            runs_user_code |= u8::from(!(column.is_plain)()) << at;
+            burden = if runs_user_code == 0 { Burden::Memory } else { Burden::UserCode };
+        }
+        Self { key, schema, runs_user_code, burden, plan }
     }
 }
 
 /// Rows that can be added to.
-pub(super) struct Prepared<'r>(&'r Rows, pub(super) &'r Contents);
+#[derive(Clone, Copy)]
+pub(super) struct Prepared<'r> {
+    rows: &'r Rows,
+    pub(super) contents: &'r Contents,
+    /// The contents' own, as a constant.
+    plan: Plan,
+}
 
 impl Prepared<'_> {
     /// Gives the host a row of unset cells, unless the hints know of one. Says whether it is new.
-    #[inline]
-    pub(super) fn insert(&self, id: usize) -> (RowRef, bool) {
-        let (&Self(rows, contents), at) = (self, self.1.plan.shard_of(id));
-        rows.write(at, contents, |shard| {
-            // With a bounded window, the table has been asked.
-            if let Some(Search::Found(first)) =
-                (contents.plan.window == UNBOUNDED).then(|| rows.search(id, at))
-            {
-                return (first, false);
-            }
-            let number = match shard.vacant.last() {
-                Some(&number) if shard.chunks[number].cells.is_some() => number,
-                _ => self.provide_chunk(shard, at),
-            };
-            let index = match rows.indexes[at].get() {
-                Some(index) if shard.len < index.hints.capacity() => index,
-                _ => self.grow(shard, at),
-            };
-            let chunk = &mut shard.chunks[number];
-            let slot = chunk.free.trailing_zeros() as usize;
-            chunk.free &= chunk.free - 1;
-            let row = RowRef::new(chunk.ids, slot);
-            if chunk.free == 0 {
-                shard.vacant.pop();
-            }
-            shard.len += 1;
-            // SAFETY: the row was free, and nobody can find it yet.
-            unsafe { contents.schema.init(row.row()) };
-            row.parts().0.ids[slot].store(id, Release);
-            self.hint(&index.hints, &mut shard.passes, id, number * CHUNK + slot);
-            (row, true)
-        })
-    }
-
     #[inline(always)]
-    fn hint(&self, hints: &Hints, passes: &mut Passes, id: usize, row: usize) {
-        let is_hinted = self.1.plan.window == UNBOUNDED || !HINTS_ARE_DISABLED.load(Relaxed);
-        hints.insert(passes, spread(id), is_hinted.then_some(row));
+    pub(super) fn insert(self, id: usize) -> (RowRef, bool) {
+        let (Self { rows, contents, plan }, at) = (self, self.plan.shard_of(id));
+        rows.write(
+            at,
+            plan.is_local,
+            #[inline(always)]
+            |shard| {
+                let index = match rows.indexes[at].get() {
+                    Some(index) if shard.len < index.hints.capacity() => index,
+                    _ => shard.grow(&rows.indexes[at], contents),
+                };
+                // With a bounded window, the table has been asked.
+                if let Some(Some(first)) = (plan.window == UNBOUNDED).then(|| index.hinted(id, plan.hash(id)))
+                {
+                    return (first, false);
+                }
+                if shard.chunks.get(shard.vacant).is_none_or(|chunk| chunk.cells.is_none()) {
+                    shard.provide_chunk(rows, contents, at);
+                }
+                let number = shard.vacant;
+                let chunk = &mut shard.chunks[number];
+                let slot = chunk.free.trailing_zeros() as usize % CHUNK;
+                let row = RowRef::new(chunk.ids.pointer(), slot);
+                chunk.free &= chunk.free - 1;
+                if chunk.free == 0 {
+                    shard.vacant = chunk.next_vacant;
+                }
+                shard.len += 1;
+                if chunk.stale >> slot & 1 != 0 {
+                    // SAFETY: the row was free, and nobody can find it yet.
+                    unsafe { contents.schema.init(row.row(), 1) };
+                }
+                chunk.ids.get().ids[slot].store(id, Release);
+                add_hint(&index.hints, &mut shard.passes, plan, id, number * CHUNK + slot);
+                (row, true)
+            },
+        )
+    }
+}
+
+#[inline(always)]
+fn add_hint(hints: &Hints, passes: &mut Passes, plan: Plan, id: usize, row: usize) {
+    let is_hinted = plan.window == UNBOUNDED || !HINTS_ARE_DISABLED.load(Relaxed);
+    hints.insert(passes, plan.hash(id), is_hinted.then_some(row));
+}
+
+impl Shard {
+    fn new() -> Self {
+        Self { passes: Passes::default(), chunks: Vec::new(), vacant: NO_CHUNK, spare: 0, len: 0 }
     }
 
-    /// Makes the last vacant chunk one that has cells.
+    /// Makes the first vacant chunk one that has cells.
     #[cold]
-    fn provide_chunk(&self, shard: &mut Shard, at: usize) -> usize {
-        if shard.vacant.is_empty() {
-            let number = shard.chunks.len();
-            assert!(
-                number < MAX_ROWS / CHUNK,
-                "`{}` has too many hosts: about 500 million",
-                self.1.key.label
-            );
-            let (ids, cells) = (array_of![AtomicUsize::new(0); CHUNK], AtomicPtr::new(ptr::null_mut()));
-            let ids = Box::leak(Box::new(Ids { ids, cells, rows: self.0, shard: at, number })).into();
-            shard.chunks.push(Chunk { ids, cells: None, free: self.1.plan.rows_of(number) });
-            shard.vacant.push(number);
+    fn provide_chunk(&mut self, rows: &Rows, contents: &Contents, at: usize) {
+        let Contents { key, schema, plan, .. } = contents;
+        if self.vacant == NO_CHUNK {
+            let number = self.chunks.len();
+            assert!(number < MAX_ROWS / CHUNK, "`{}` has too many hosts: about 500 million", key.label);
+            let (ids, all) = (AlignedIds::new(rows, contents, at, number), plan.rows_of(number));
+            self.chunks.push(Chunk { ids, cells: None, all, free: all, stale: 0, next_vacant: NO_CHUNK });
+            self.vacant = number;
         }
-        let number = shard.vacant[shard.vacant.len() - 1];
-        let chunk = &mut shard.chunks[number];
-        let cells = chunk
-            .cells
-            .insert(Cells::new(self.1.schema, self.1.plan.rows_of(number).count_ones() as usize))
-            .0;
-        RowRef::new(chunk.ids, 0).parts().0.cells.store(cells.as_ptr(), Relaxed);
+        let chunk = &mut self.chunks[self.vacant];
+        let cells = chunk.cells.insert(Cells::new(schema, chunk.all.trailing_ones() as usize, plan.width)).0;
+        chunk.stale = 0;
+        chunk.ids.get().cells.store(cells.as_ptr(), Relaxed);
         // A reader with an old index may follow a stale hint to this chunk, and find its own id there.
-        for entry in self.0.indexes[at].iter().filter_map(|index| index.chunks.get(number)) {
-            entry.0.store(chunk.ids.as_ptr(), Relaxed);
+        for entry in rows.indexes[at].iter().filter_map(|index| index.chunks.get(self.vacant)) {
+            entry.0.store(chunk.ids.pointer().as_ptr(), Release);
             entry.1.store(cells.as_ptr(), Relaxed);
         }
-        number
     }
 
     #[cold]
-    fn grow(&self, shard: &mut Shard, at: usize) -> &Index {
-        let (hints, mut passes) = Hints::new((shard.len + 1).max(CHUNK), self.1.plan.window);
+    fn grow<'i>(&mut self, indexes: &'i Versions<Index>, contents: &Contents) -> &'i Index {
+        let hints = Hints::new((self.len + 1).max(CHUNK), contents.plan.window);
+        self.passes = Passes::default();
         // A chunk is added only when all are full, and all but two have `CHUNK` rows.
         let chunks: Box<[(AtomicPtr<Ids>, AtomicPtr<u8>)]> = (0..hints.capacity() / CHUNK + 4)
             .map(|_| (AtomicPtr::new(ptr::null_mut()), AtomicPtr::new(ptr::null_mut())))
             .collect();
-        for (number, chunk) in shard.chunks.iter().enumerate() {
-            let ids = RowRef::new(chunk.ids, 0).parts().0;
-            chunks[number].0.store(chunk.ids.as_ptr(), Relaxed);
-            chunks[number].1.store(ids.cells.load(Relaxed), Relaxed);
-            for (slot, id) in ids.ids.iter().map(|id| id.load(Relaxed)).enumerate().filter(|&(_, id)| id != 0)
-            {
-                self.hint(&hints, &mut passes, id, number * CHUNK + slot);
+        for (number, chunk) in self.chunks.iter().enumerate() {
+            chunks[number].0.store(chunk.ids.pointer().as_ptr(), Relaxed);
+            chunks[number].1.store(chunk.ids.get().cells.load(Relaxed), Relaxed);
+            let ids = chunk.ids.get().ids.iter().map(|id| id.load(Relaxed));
+            for (slot, id) in ids.enumerate().filter(|&(_, id)| id != 0) {
+                add_hint(&hints, &mut self.passes, contents.plan, id, number * CHUNK + slot);
             }
         }
-        shard.passes = passes;
-        self.0.indexes[at].publish(Index { hints, chunks });
-        self.0.indexes[at].get().expect("just published")
+        indexes.publish(Index { hints, chunks })
     }
-}
 
-impl Shard {
-    #[inline]
-    fn free(&mut self, number: usize, slot: usize, plan: Plan) {
+    #[inline(always)]
+    fn free(&mut self, number: usize, slot: usize) {
         let chunk = &mut self.chunks[number];
         if chunk.free == 0 {
-            self.vacant.push(number);
+            chunk.next_vacant = std::mem::replace(&mut self.vacant, number);
         }
         chunk.free |= 1 << slot;
+        chunk.stale |= 1 << slot;
         self.len -= 1;
-        if chunk.free == plan.rows_of(number) && number != self.spare {
-            let old = std::mem::replace(&mut self.spare, number);
-            if self.chunks[old].free == plan.rows_of(old) {
-                self.chunks[old].cells = None;
-            }
+        if chunk.free == chunk.all && number != self.spare {
+            out_of_line(|| {
+                let old = std::mem::replace(&mut self.spare, number);
+                if self.chunks[old].free == self.chunks[old].all {
+                    self.chunks[old].cells = None;
+                }
+            });
         }
     }
 }
@@ -442,20 +364,17 @@ impl Shard {
 /// Only a scope's rows are dropped, after its table has let go of them.
 impl Drop for Rows {
     fn drop(&mut self) {
-        let (Some(contents), mut panic) = (self.contents.get(), FirstPanic::default()) else { return };
+        let Some(contents) = self.contents.get().filter(|contents| contents.burden > Burden::Nothing) else {
+            return;
+        };
+        let mut panic = FirstPanic::default();
         for at in (0..SHARDS).filter(|&at| self.shards[at].get().is_some()) {
-            for (number, chunk) in self.write(at, contents, std::mem::take).chunks.into_iter().enumerate() {
-                let used =
-                    if contents.needs_release { contents.plan.rows_of(number) & !chunk.free } else { 0 };
-                // SAFETY: nothing borrows the rows, their owner may drop their values here, and the
-                // ids came from a box.
-                unsafe {
-                    for slot in (0..CHUNK).take_while(|_| used != 0).filter(|slot| used >> slot & 1 != 0) {
-                        let cells = chunk.cells.as_ref().expect("a chunk in use has cells").0;
-                        let row = Row::in_blocks(cells, slot, contents.schema.row_size, contents.plan.width);
-                        AnyRow::new(contents.key, contents.schema, row, false).release(&mut panic);
-                    }
-                    drop(Box::from_raw(chunk.ids.as_ptr()));
+            let chunks = self.write(at, contents.plan.is_local, |shard| std::mem::take(&mut shard.chunks));
+            for chunk in &chunks {
+                let used = chunk.all & !chunk.free;
+                for slot in (0..CHUNK).filter(|slot| used >> slot & 1 != 0) {
+                    // SAFETY: nothing borrows the rows, and their owner may drop their values here.
+                    unsafe { RowRef::new(chunk.ids.pointer(), slot).erased(false).release(&mut panic) };
                 }
             }
         }

@@ -11,18 +11,20 @@ use once_cell::race::OnceBox;
 
 use super::column::AnyRow;
 use super::family::{Extent, Interned, Unchanging};
+use super::host::Request;
 use super::interner::{AnyInterner, Interner};
 use super::journal::Journal;
 use super::key::RawKey;
-use super::lock::Lock;
 use super::numbered::NumberedRows;
-use super::rows::{Plan, Prepared, Rows, SHARDS, shard_of};
+use super::plan::{Plan, SHARDS, SHARED_SPACING, shard_of};
+use super::rows::{Prepared, Rows};
 use super::schema::{Row, Schema};
-use super::table::{Listed, Table};
-use super::tether::{AnyWeak, SharedPointer, Tether};
+use super::table::{Listed, Newcomer, Table};
+use super::tether::{AnyWeak, SharedPointer};
 use super::threading::{Sendable, Shareable, Threading};
 use super::trie::{Member, Trie, spread};
 use crate::panics::FirstPanic;
+use crate::sync::Exclusive;
 
 /// One key's rows for one kind of host.
 struct Store<R> {
@@ -66,9 +68,28 @@ impl<R> Store<R> {
 }
 
 /// The sized, borrowed hosts of one type.
-struct Roster {
-    journals: Box<[Lock<Journal>]>,
+struct Roster<F: Threading> {
+    first: F::Lock<Journal>,
+    /// Threads have a journal for each shard.
+    others: Box<[F::Lock<Journal>]>,
     has_lifetimes: AtomicBool,
+}
+
+impl<F: Threading> Roster<F> {
+    fn new() -> Self {
+        let journal = || Exclusive::new(Journal::default());
+        let others = (1..if F::ATOMIC { SHARDS } else { 1 }).map(|_| journal()).collect();
+        Self { first: journal(), others, has_lifetimes: AtomicBool::new(false) }
+    }
+
+    #[inline(always)]
+    fn journal_of(&self, host: usize) -> &F::Lock<Journal> {
+        self.others.get(if F::ATOMIC { shard_of(host) } else { SHARDS }).unwrap_or(&self.first)
+    }
+
+    fn for_each(&self, mut visit: impl FnMut(&[NonNull<()>])) {
+        self.others.iter().chain([&self.first]).for_each(|journal| visit(journal.lock().distinct()));
+    }
 }
 
 /// An interner, with its type erased.
@@ -77,8 +98,12 @@ struct Handles<'a> {
     has_lifetimes: AtomicBool,
 }
 
-/// The [`Store::hosts`] of every `Arc` and `Rc`. Sized hosts use the type of a reference to them.
-enum SharedHosts {}
+/// A kind of host that is known by its address.
+#[derive(Clone, Copy)]
+pub(super) struct Addressed {
+    id: TypeId,
+    plan: Plan,
+}
 
 /// Listing met a host whose type has lifetimes.
 pub(crate) struct HasLifetimes;
@@ -87,7 +112,7 @@ pub(crate) struct HasLifetimes;
 pub(crate) struct ScopeRows<'a, F: Threading> {
     by_address: Trie<Store<Rows>>,
     by_number: Trie<Store<NumberedRows>>,
-    rosters: Trie<(TypeId, Roster)>,
+    rosters: Trie<(TypeId, Roster<F>)>,
     interners: Trie<(TypeId, Handles<'a>)>,
     shared: OnceBox<Table<F, Listed>>,
     /// How many numbers went to empty hosts, for values that they lent. Those are not hosts to count.
@@ -119,8 +144,6 @@ impl<F: Threading> Drop for ScopeRows<'_, F> {
 // In the functions that add rows, the caller vouches that the schema is the key's, that its values
 // suit the scope, and that the host's type has no lifetimes if `is_static`.
 impl<'a, F: Threading> ScopeRows<'a, F> {
-    const PLAN: Plan = Plan::scoped(!F::ATOMIC);
-
     pub(crate) fn new() -> Self {
         Self {
             by_address: Trie::new(),
@@ -134,62 +157,54 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
     }
 
     #[inline(always)]
-    pub(super) fn sized_hosts<T: ?Sized>() -> TypeId {
-        typeid::of::<&T>()
+    pub(super) fn sized_hosts<T: ?Sized>(host: &T) -> Addressed {
+        Addressed { id: typeid::of::<&T>(), plan: Plan::scoped(!F::ATOMIC, size_of_val(host)) }
     }
 
     #[inline(always)]
-    pub(super) fn shared_hosts() -> TypeId {
-        TypeId::of::<SharedHosts>()
+    pub(super) fn shared_hosts() -> Addressed {
+        enum EveryArcAndRc {}
+        Addressed { id: TypeId::of::<EveryArcAndRc>(), plan: Plan::scoped(!F::ATOMIC, SHARED_SPACING) }
     }
 
     #[inline(always)]
     pub(super) fn find_at(
         &self,
         address: usize,
-        hosts: TypeId,
+        hosts: Addressed,
         key: &RawKey,
         row_size: usize,
     ) -> Option<Row> {
-        self.by_address.rows(key, hosts)?.find(address, row_size, Self::PLAN, |_| None)
+        self.by_address.rows(key, hosts.id)?.find(address, row_size, hosts.plan, |_| None)
     }
 
     #[inline(always)]
-    unsafe fn prepare(&self, hosts: TypeId, key: &'static RawKey, schema: &'static Schema) -> Prepared<'_> {
-        // SAFETY: a trie's members never move, and a local scope stays on its thread.
-        unsafe { self.by_address.provide(key, schema, hosts, Rows::new).prepare(key, schema, Self::PLAN) }
-    }
-
-    #[inline]
-    pub(super) unsafe fn attach_sized<T: ?Sized>(
+    unsafe fn prepare(
         &self,
-        host: &'a T,
+        hosts: Addressed,
         key: &'static RawKey,
         schema: &'static Schema,
-        is_static: bool,
-    ) -> Row {
-        let (hosts, host) = (Self::sized_hosts::<T>(), NonNull::from(host).cast::<()>());
+    ) -> Prepared<'_> {
+        // SAFETY: a trie's members never move, and a local scope stays on its thread.
+        unsafe { self.by_address.provide(key, schema, hosts.id, Rows::new).prepare(key, schema, hosts.plan) }
+    }
+
+    #[inline(never)]
+    pub(super) unsafe fn attach_sized<T: ?Sized>(&self, host: &'a T, request: Request) -> Row {
+        let (Addressed { id, plan }, host) = (Self::sized_hosts(host), NonNull::from(host).cast::<()>());
+        let Request { key, schema, is_static } = request;
         // SAFETY: passed on to the caller.
-        let (row, is_new) = unsafe { self.prepare(hosts, key, schema) }.insert(host.addr().get());
+        let (row, is_new) =
+            unsafe { self.prepare(Addressed { id, plan }, key, schema) }.insert(host.addr().get());
         if is_new {
-            let journals =
-                || (0..if F::ATOMIC { SHARDS } else { 1 }).map(|_| Lock::new(Default::default())).collect();
-            let new = || (hosts, Roster { journals: journals(), has_lifetimes: AtomicBool::new(false) });
-            let roster = &self.rosters.get_or_insert(spread(hosts), |roster| roster.0 == hosts, new).1;
+            let roster =
+                &self.rosters.get_or_insert(spread(id), |roster| roster.0 == id, || (id, Roster::new())).1;
             if !is_static {
                 roster.has_lifetimes.store(true, Relaxed);
             }
-            let journal = &roster.journals[if F::ATOMIC { shard_of(host.addr().get()) } else { 0 }];
-            Self::with_journal(journal, |journal| journal.record(host, key));
+            roster.journal_of(host.addr().get()).lock().record(host, key);
         }
-        row.row()
-    }
-
-    /// `work` must not use the scope.
-    #[inline(always)]
-    fn with_journal<R>(journal: &Lock<Journal>, work: impl FnOnce(&mut Journal) -> R) -> R {
-        // SAFETY: a local scope stays on its thread.
-        unsafe { journal.with(!F::ATOMIC, work) }
+        row.row_by(plan)
     }
 
     pub(super) unsafe fn attach_shared<P: SharedPointer>(
@@ -198,16 +213,14 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
         key: &'static RawKey,
         schema: &'static Schema,
         is_static: bool,
-    ) -> (Row, Option<Tether<F>>) {
+    ) -> (Row, Option<Newcomer<F>>) {
         let (table, keep) = (self.shared.get_or_init(|| Box::new(Table::new())), || Listed {
             weak: AnyWeak::new(host),
             is_static,
         });
-        let mut newcomer = None;
         // SAFETY: the table is dropped before the rows, and is the only one that uses them.
-        let row = unsafe {
-            table.attach(host, &self.prepare(Self::shared_hosts(), key, schema), keep, &mut newcomer)
-        };
+        let (row, newcomer) =
+            unsafe { table.attach(host, self.prepare(Self::shared_hosts(), key, schema), keep) };
         (row.row(), newcomer)
     }
 
@@ -270,11 +283,11 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
     }
 
     /// The rows of a host, which is borrowed for as long as they are.
-    pub(super) unsafe fn rows_at(&self, address: usize, hosts: TypeId) -> Vec<AnyRow<'_>> {
+    pub(super) unsafe fn rows_at(&self, address: usize, hosts: Addressed) -> Vec<AnyRow<'_>> {
         // SAFETY: passed on to the caller.
         unsafe {
-            Self::rows_in(&self.by_address, hosts, |rows, size| {
-                rows.find(address, size, Self::PLAN, |_| None)
+            Self::rows_in(&self.by_address, hosts.id, |rows, size| {
+                rows.find(address, size, hosts.plan, |_| None)
             })
         }
     }
@@ -301,26 +314,19 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
     pub(crate) fn len(&self) -> usize {
         let mut len = self.table().map_or(0, Table::len);
         self.interners.for_each(|((_, handles), _)| len += handles.interner.len());
-        self.rosters.for_each(|((_, roster), _)| {
-            roster
-                .journals
-                .iter()
-                .for_each(|journal| len += Self::with_journal(journal, |journal| journal.distinct().len()));
-        });
+        self.rosters.for_each(|((_, roster), _)| roster.for_each(|hosts| len += hosts.len()));
         len.saturating_sub(self.empties.load(Relaxed))
     }
 
     pub(crate) fn list_borrowed<T: ?Sized + Shareable<F> + 'static>(
         &self,
     ) -> Result<Vec<&'a T>, HasLifetimes> {
-        let (hosts, mut found) = (Self::sized_hosts::<T>(), Vec::<NonNull<T>>::new());
+        let (hosts, mut found) = (typeid::of::<&T>(), Vec::<NonNull<T>>::new());
         let mut has_lifetimes = false;
         if let Some(((_, roster), _)) = self.rosters.find(spread(hosts), |roster| roster.0 == hosts) {
             // SAFETY: only a type whose pointers are thin has a roster.
             let typed = |host: &_| unsafe { std::mem::transmute_copy::<NonNull<()>, NonNull<T>>(host) };
-            for journal in &roster.journals {
-                Self::with_journal(journal, |journal| found.extend(journal.distinct().iter().map(typed)));
-            }
+            roster.for_each(|hosts| found.extend(hosts.iter().map(typed)));
             has_lifetimes = roster.has_lifetimes.load(Relaxed);
         } else if let Some(handles) = self.handles::<Extent<T>>() {
             found.extend(

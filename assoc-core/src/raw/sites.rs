@@ -7,9 +7,10 @@ use std::sync::{Arc, LazyLock};
 
 use super::column::AnyRow;
 use super::drops::release;
+use super::entry::RowSet;
 use super::host::{AnyHost, HasProperties, Identity, Request};
 use super::key::RawKey;
-use super::rows::GLOBAL;
+use super::plan::Plan;
 use super::schema::{Row, Schema};
 use super::table::{ARCS, rcs};
 use super::tether::{SharedPointer, address_of};
@@ -31,32 +32,27 @@ pub(super) fn identity_of<P: SharedPointer>(host: &P) -> Identity {
 }
 
 macro_rules! in_global_table {
-    ($($pointer:ident: $table:expr, $watch:path, [$($threading:ident),*];)*) => {$(
+    ($($pointer:ident: $table:expr, $rows:ident, $plan:path, $watch:path, [$($threading:ident),*];)*) => {$(
         // SAFETY: a tether keeps the address, and the rows are released only after the last handle.
         unsafe impl<T: ?Sized> HasProperties for $pointer<T> {
             #[inline(always)]
             unsafe fn __assoc_find(this: &Self, key: &RawKey, row_size: usize) -> Option<Row> {
-                key.rows.find(address_of(this), row_size, GLOBAL, move |host| $table.find(host, key))
+                key.$rows.find(address_of(this), row_size, $plan, move |host| $table.find(host, key))
             }
 
-            #[inline]
+            #[inline(never)]
             unsafe fn __assoc_attach(this: &Self, Request { key, schema, .. }: Request, panic: &mut FirstPanic) -> Row {
-                let mut newcomer = None;
                 // SAFETY: a key is static. The caller vouches for the schema and its threading.
-                let row = unsafe {
-                    $table.attach(this, &key.rows.prepare(key, schema, GLOBAL), || (), &mut newcomer)
-                };
-                if identity_of(this) == Identity::Own {
-                    if let Some(tether) = newcomer {
-                        $watch(tether, row.contents().runs_user_code != 0, panic);
-                    }
+                let (row, newcomer) = unsafe { $table.attach(this, key.$rows.prepare(key, schema, $plan), || ()) };
+                if let Some(newcomer) = newcomer.filter(|_| identity_of(this) == Identity::Own) {
+                    $watch(newcomer, panic);
                 }
-                row.row()
+                row.row_by($plan)
             }
 
             fn __assoc_rows(this: &Self) -> Vec<AnyRow<'_>> {
                 // SAFETY: the host is borrowed, by a thread that may use its values.
-                $table.rows_of(address_of(this)).into_iter().map(|row| unsafe { row.erased(Self::__assoc_is_atomic()) }).collect()
+                $table.rows_of(address_of(this)).iter().flat_map(RowSet::rows).map(|row| unsafe { row.erased(Self::__assoc_is_atomic()) }).collect()
             }
 
             #[inline(always)]
@@ -76,8 +72,8 @@ macro_rules! in_global_table {
 }
 
 in_global_table! {
-    Arc: ARCS, sweep::watch_arc, [Atomic];
-    Rc: rcs(), sweep::watch_rc, [Atomic, Nonatomic];
+    Arc: ARCS, arcs, Plan::ARCS, sweep::watch_arc, [Atomic];
+    Rc: rcs(), rcs, Plan::RCS, sweep::watch_rc, [Atomic, Nonatomic];
 }
 
 /// The head of an object's row under one key. The cells follow it.
@@ -135,7 +131,7 @@ macro_rules! in_own_blocks {
                 let (blocks, hash) = (&this.properties.0, spread(key.address()));
                 let is_it = |block: &Block| std::ptr::eq(block.key, key);
                 // SAFETY: the tail is new, and has room for a row.
-                let init = |tail| unsafe { schema.init(Row::alone(tail)) };
+                let init = |tail| unsafe { schema.init(Row::alone(tail), 1) };
                 Row::alone(blocks.find(hash, is_it).unwrap_or_else(|| blocks.insert(hash, is_it, Block { schema, key }, init)).1)
             }
 

@@ -1,6 +1,9 @@
 //! Which threads may touch a value, as types.
 
+use std::cell::RefCell;
+
 use super::memo::{LastRow, Memo};
+use crate::sync::{BriefMutex, Exclusive};
 
 /// Any thread may use the property, and each access is atomic. This is the default.
 ///
@@ -58,18 +61,22 @@ pub unsafe trait Threading: Admits<Atomic> + Admits<Self> + Sized + 'static {
     const ATOMIC: bool;
     #[doc(hidden)]
     type Memo: Memo;
+    #[doc(hidden)]
+    type Lock<T>: Exclusive<T>;
 }
 
 // SAFETY: it is one of the two.
 unsafe impl Threading for Atomic {
     const ATOMIC: bool = true;
     type Memo = ();
+    type Lock<T> = BriefMutex<T>;
 }
 
 // SAFETY: it is one of the two.
 unsafe impl Threading for Nonatomic {
     const ATOMIC: bool = false;
     type Memo = LastRow;
+    type Lock<T> = RefCell<T>;
 }
 
 /// A container with this threading may hold contents with the threading `Contents`.

@@ -40,10 +40,11 @@ impl<T> Versions<T> {
     }
 
     /// Writers must take turns.
-    pub(super) fn publish(&self, value: T) {
+    pub(super) fn publish(&self, value: T) -> &T {
         let older = self.0.load(Acquire);
         let new = Box::into_raw(Box::new(Version { value, older: Self(AtomicPtr::new(older), PhantomData) }));
         assert!(self.0.compare_exchange(older, new, AcqRel, Relaxed).is_ok(), "two writers at once");
+        self.get().expect("just published")
     }
 }
 

@@ -136,7 +136,7 @@ unsafe impl<'a, T: ?Sized> ViewKind<'a> for Borrowed<'a, T> {
     ) -> Option<Row> {
         if is_sized::<T>() {
             let address = std::ptr::from_ref(self.0).addr();
-            return scope.rows.find_at(address, ScopeRows::<F>::sized_hosts::<T>(), key, row_size);
+            return scope.rows.find_at(address, ScopeRows::<F>::sized_hosts(self.0), key, row_size);
         }
         let number = scope.rows.number::<Extent<T>>(&Extent::of(self.0))?;
         scope.rows.find_numbered(number, Extent::<T>::id(), key, row_size)
@@ -153,7 +153,7 @@ unsafe impl<'a, T: ?Sized> ViewKind<'a> for Borrowed<'a, T> {
         // SAFETY: passed on to the caller. An extent is only an address.
         unsafe {
             if is_sized::<T>() {
-                return scope.rows.attach_sized(self.0, key, schema, is_static);
+                return scope.rows.attach_sized(self.0, request);
             }
             if size_of_val(self.0) == 0 {
                 scope.rows.empties.fetch_add(1, Relaxed);
@@ -167,7 +167,7 @@ unsafe impl<'a, T: ?Sized> ViewKind<'a> for Borrowed<'a, T> {
         if is_sized::<T>() {
             // SAFETY: the host is borrowed.
             return unsafe {
-                scope.rows.rows_at(std::ptr::from_ref(self.0).addr(), ScopeRows::<F>::sized_hosts::<T>())
+                scope.rows.rows_at(std::ptr::from_ref(self.0).addr(), ScopeRows::<F>::sized_hosts(self.0))
             };
         }
         scope.rows.rows_numbered(scope.rows.number::<Extent<T>>(&Extent::of(self.0)), Extent::<T>::id())

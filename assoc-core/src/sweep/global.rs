@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{Driver, Kind, ORDERED, Sweep, process, thread};
 use crate::panics::FirstPanic;
 use crate::policy::{Atomic, Nonatomic};
-use crate::raw::{self, ARCS, Tether, rcs};
+use crate::raw::{self, ARCS, Burden, Newcomer, rcs};
 
 pub(super) static SWEEP: LazyLock<Sweep<Atomic>> = LazyLock::new(|| Sweep::new(Kind::Arcs));
 
@@ -21,9 +21,10 @@ pub(super) fn recount() -> usize {
     hosts
 }
 
-pub(crate) fn watch_arc(tether: Tether<Atomic>, has_destructors: bool, panic: &mut FirstPanic) {
+pub(crate) fn watch_arc(host: Newcomer<Atomic>, panic: &mut FirstPanic) {
+    let has_destructors = host.burden == Burden::UserCode;
     if thread::is_refused() {
-        SWEEP.watch_inline(&ARCS, tether, panic);
+        SWEEP.watch_inline(&ARCS, host, panic);
         if has_destructors {
             process::install_hooks();
         }
@@ -32,17 +33,22 @@ pub(crate) fn watch_arc(tether: Tether<Atomic>, has_destructors: bool, panic: &m
     // Each host finds the last, whichever thread made it, if they share a queue. That matters if hosts
     // are large or few; otherwise more queues keep threads apart.
     let has_many = HAS_MANY.load(Relaxed);
-    let is_apart = has_many && !has_destructors && !tether.is_large();
-    let queue = if is_apart { 1 + raw::shard_of(tether.address()) } else { ORDERED };
-    let has_added = SWEEP.turn(&ARCS, Driver::Finder, panic).push(queue, tether);
+    let is_apart = has_many && !has_destructors && !host.tether.is_large();
+    let queue = if is_apart { 1 + raw::shard_of(host.tether.address()) } else { ORDERED };
+    let has_added = SWEEP.push(&ARCS, Driver::Finder, queue, host);
     if !has_many && SWEEP.queues[ORDERED].lock().len() >= MANY {
         HAS_MANY.store(true, Relaxed);
     }
     thread::attend(has_destructors, has_added);
 }
 
-pub(crate) fn watch_rc(tether: Tether<Nonatomic>, _has_destructors: bool, panic: &mut FirstPanic) {
-    raw::with_own_sweep(true, |sweep| sweep.watch_inline(rcs(), tether, panic));
+#[inline(always)]
+pub(crate) fn watch_rc(host: Newcomer<Nonatomic>, panic: &mut FirstPanic) {
+    raw::with_own_sweep(
+        true,
+        #[inline(always)]
+        |sweep| sweep.watch_inline(rcs(), host, panic),
+    );
 }
 
 /// Releases an exiting thread's dead `Rc` hosts, and says whether any live ones are left.

@@ -27,12 +27,13 @@ pub(crate) use global::{finish_thread, watch_arc, watch_rc};
 pub(crate) use process::{after_fork, at_exit, before_fork};
 pub use thread::Sweeper;
 
+use crate::hint::out_of_line;
 use crate::panics::FirstPanic;
 use crate::policy::Threading;
-use crate::raw::{self, Dead, Keep, Remains, Table, Tether};
-use crate::sync::{BriefMutex, per_thread};
+use crate::raw::{self, Dead, Keep, Newcomer, Remains, Table, Tether};
+use crate::sync::{Exclusive, per_thread};
 use backlog::{Backlog, Job};
-use queue::{Position, Queue, SEGMENT};
+use queue::{Position, Queue, Reap, SEGMENT};
 use search::Search;
 
 /// The queue that keeps the order of first writes across all threads. The others have only plain values.
@@ -85,15 +86,50 @@ enum Driver {
     Finder,
 }
 
-pub(crate) struct Sweep<T> {
+pub(crate) struct Sweep<T: Threading> {
     kind: Kind,
-    queues: Box<[CachePadded<BriefMutex<Queue<T>>>]>,
+    queues: Box<[CachePadded<T::Lock<Queue<T>>>]>,
     backlog: Backlog<T>,
     is_forking: AtomicBool,
 }
 
+/// Disposes of the dead that are found in one queue, under its lock.
+struct Reaper<'t, T, K> {
+    table: &'t Table<T, K>,
+    is_handed_over: bool,
+    is_ordered: bool,
+    released: usize,
+    others: Vec<(Remains<T>, Option<Position>)>,
+}
+
+impl<'t, T: Threading, K: Keep> Reaper<'t, T, K> {
+    fn new(table: &'t Table<T, K>, driver: Driver, queue: usize) -> Self {
+        let (is_handed_over, is_ordered) = (driver == Driver::Finder, queue == ORDERED);
+        Self { table, is_handed_over, is_ordered, released: 0, others: Vec::new() }
+    }
+
+    /// Says whether any went to the backlog.
+    fn finish(self, backlog: &Backlog<T>, cause: Option<u64>) -> bool {
+        let has_others = !self.others.is_empty();
+        if has_others {
+            backlog.add(self.others.into_iter(), cause);
+        }
+        has_others
+    }
+}
+
+impl<T: Threading, K: Keep> Reap<T> for Reaper<'_, T, K> {
+    #[inline(always)]
+    fn reap(&mut self, dead: Dead<T>, position: Option<Position>) {
+        match self.table.release_if_plain(dead, self.is_handed_over) {
+            Ok(had_entry) => self.released += usize::from(had_entry),
+            Err(remains) => self.others.push((remains, position.filter(|_| self.is_ordered))),
+        }
+    }
+}
+
 /// One driver's turn at a sweep.
-struct Turn<'t, T, K> {
+struct Turn<'t, T: Threading, K> {
     sweep: &'t Sweep<T>,
     table: &'t Table<T, K>,
     driver: Driver,
@@ -105,8 +141,9 @@ struct Turn<'t, T, K> {
 impl<T: Threading> Sweep<T> {
     pub(crate) fn new(kind: Kind) -> Self {
         let queues = if kind == Kind::Arcs { 1 + raw::SHARDS } else { 1 };
-        let queues =
-            (0..queues).map(|number| BriefMutex::new(Queue::new(number == ORDERED)).into()).collect();
+        let queues = (0..queues)
+            .map(|number| CachePadded::new(Exclusive::new(Queue::new(number == ORDERED))))
+            .collect();
         Self { kind, queues, backlog: Backlog::new(), is_forking: AtomicBool::new(false) }
     }
 
@@ -125,11 +162,32 @@ impl<T: Threading> Sweep<T> {
     }
 
     /// Takes on a new host, for whom the caller also runs the destructors of a few dead ones.
-    #[inline]
-    pub(crate) fn watch_inline<K: Keep>(&self, table: &Table<T, K>, host: Tether<T>, panic: &mut FirstPanic) {
-        let mut turn = self.turn(table, Driver::Writer, panic);
-        turn.push(ORDERED, host);
-        turn.work(Search::default());
+    #[inline(always)]
+    pub(crate) fn watch_inline<K: Keep>(
+        &self,
+        table: &Table<T, K>,
+        host: Newcomer<T>,
+        panic: &mut FirstPanic,
+    ) {
+        self.push(table, Driver::Writer, ORDERED, host);
+        if self.backlog.load() > 0 {
+            out_of_line(move || self.turn(table, Driver::Writer, panic).work(Search::default()));
+        }
+    }
+
+    /// Adds a host to a queue. Says whether the checks that it paid for added any to the backlog.
+    #[inline(always)]
+    fn push<K: Keep>(&self, table: &Table<T, K>, driver: Driver, queue: usize, host: Newcomer<T>) -> bool {
+        let (mut locked, is_large) = (self.queues[queue].lock(), host.tether.is_large());
+        let checked = &mut *locked;
+        let has_added = checked.has_checks(is_large)
+            && out_of_line(move || {
+                let mut reaper = Reaper::new(table, driver, queue);
+                checked.run_checks(is_large, &mut reaper);
+                reaper.finish(&self.backlog, None)
+            });
+        locked.push(host);
+        has_added
     }
 
     /// Releases every host that is dead, and those that die because of them. Returns how many this
@@ -190,26 +248,13 @@ impl<T: Threading, K: Keep> Turn<'_, T, K> {
         &mut self,
         queue: usize,
         cause: Option<u64>,
-        look: impl FnOnce(&mut Queue<T>, &mut dyn FnMut(Dead<T>, Option<Position>)),
+        look: impl FnOnce(&mut Queue<T>, &mut Reaper<'_, T, K>),
     ) -> bool {
-        let (mut locked, mut others) = (self.sweep.queues[queue].lock(), Vec::new());
-        look(&mut locked, &mut |dead, position| match self
-            .table
-            .release_if_plain(dead, self.driver == Driver::Finder)
-        {
-            Ok(had_entry) => self.released += usize::from(had_entry),
-            Err(remains) => others.push((remains, position.filter(|_| queue == ORDERED))),
-        });
-        let has_others = !others.is_empty();
-        if has_others {
-            self.sweep.backlog.add(others.into_iter(), cause);
-        }
-        has_others
-    }
-
-    #[inline(always)]
-    fn push(&mut self, queue: usize, host: Tether<T>) -> bool {
-        self.reap(queue, None, |queue, mut reap| queue.push(host, &mut reap))
+        let (mut locked, mut reaper) =
+            (self.sweep.queues[queue].lock(), Reaper::new(self.table, self.driver, queue));
+        look(&mut locked, &mut reaper);
+        self.released += reaper.released;
+        reaper.finish(&self.sweep.backlog, cause)
     }
 
     fn must_stop(&self) -> bool {
@@ -242,13 +287,12 @@ impl<T: Threading, K: Keep> Turn<'_, T, K> {
                 break;
             }
             let is_tired = self.driver == Driver::Writer && job.links_followed >= WRITERS_LINKS;
-            let has_found = self.reap(ORDERED, Some(job.number.unwrap_or(0)), |queue, mut reap| match search
-                .step(queue)
-            {
-                Some(position) if is_tired => queue.check_again(position, 0),
-                Some(position) => _ = queue.check(position, &mut reap),
-                None => {}
-            });
+            let has_found =
+                self.reap(ORDERED, Some(job.number.unwrap_or(0)), |queue, reaper| match search.step(queue) {
+                    Some(position) if is_tired => queue.check_again(position, 0),
+                    Some(position) => _ = queue.check(position, reaper),
+                    None => {}
+                });
             if has_found {
                 search.note_find();
                 job.links_followed += 1;
@@ -266,9 +310,9 @@ impl<T: Threading, K: Keep> Turn<'_, T, K> {
         for number in 0..self.sweep.queues.len() {
             let (end, mut last) = (self.sweep.queues[number].lock().clock, Some(0));
             while let Some(position) = last.filter(|_| !self.must_stop()) {
-                self.reap(number, None, |queue, mut reap| {
+                self.reap(number, None, |queue, reaper| {
                     last = queue.after(position).filter(|&next| next <= end);
-                    last.map(|next| queue.check(next, &mut reap));
+                    last.map(|next| queue.check(next, reaper));
                 });
                 self.work(Search::default());
             }

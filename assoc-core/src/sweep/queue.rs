@@ -6,12 +6,14 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::mem;
 
 use crate::policy::Threading;
-use crate::raw::{Dead, Tether};
+use crate::raw::{Burden, Dead, Newcomer, Tether};
 
 /// Hosts that outlive this many others are checked together from then on.
 pub(super) const SEGMENT: usize = 64;
 /// Beside many live hosts, new ones are checked in batches of about this many.
 const BATCH: usize = 32;
+/// Hosts whose values own nothing can wait for a segment this large, if there are many times more.
+const LIGHT_SEGMENT: usize = 1024;
 /// Below this age, an eager queue checks more often: the dead may be holding file descriptors.
 const EAGER_AGE: u64 = 4096;
 
@@ -21,75 +23,128 @@ pub(super) type Position = u64;
 struct Segment<T> {
     hosts: Vec<Tether<T>>,
     due: u64,
+    is_eager: bool,
 }
 
 pub(super) struct Queue<T> {
     young: Vec<Tether<T>>,
     /// How many young hosts it takes for them to be checked.
     young_limit: usize,
+    young_burden: Burden,
     segments: BTreeMap<Position, Segment<T>>,
     /// An entry whose segment has gone, or has another time, is skipped.
     schedule: BinaryHeap<Reverse<(u64, Position)>>,
     sealed_hosts: usize,
-    is_eager: bool,
+    may_be_eager: bool,
     pub(super) clock: u64,
     /// How many hosts have been found dead in segments.
     pub(super) deaths: u64,
 }
 
-/// Passes the dead to `reap`, and leaves the others in their order.
-#[inline]
-fn sift<T: Threading>(hosts: &mut Vec<Tether<T>>, mut reap: impl FnMut(Dead<T>)) {
-    let Some(first) = hosts.iter().position(Tether::is_dead) else { return };
-    let mut survivors = Vec::new();
-    for host in hosts.drain(first..) {
-        host.into_dead().map_or_else(|host| survivors.push(host), &mut reap);
+/// Takes the dead that a queue finds.
+pub(super) trait Reap<T> {
+    fn reap(&mut self, dead: Dead<T>, position: Option<Position>);
+}
+
+/// Passes on the dead, and leaves the others in their order. Says whether there were any.
+fn sift<T: Threading>(
+    hosts: &mut Vec<Tether<T>>,
+    reaper: &mut impl Reap<T>,
+    position: Option<Position>,
+) -> bool {
+    let has_dead = hosts.iter().any(Tether::is_dead);
+    if has_dead {
+        let survivor = |host: Tether<T>| host.into_dead().map(|dead| reaper.reap(dead, position)).err();
+        *hosts = mem::take(hosts).into_iter().filter_map(survivor).collect();
     }
-    hosts.append(&mut survivors);
+    has_dead
 }
 
 impl<T: Threading> Queue<T> {
-    pub(super) fn new(is_eager: bool) -> Self {
-        let (young, segments, schedule) = Default::default();
-        Self { young, young_limit: 1, segments, schedule, sealed_hosts: 0, is_eager, clock: 0, deaths: 0 }
+    pub(super) fn new(may_be_eager: bool) -> Self {
+        Self {
+            young: Vec::new(),
+            young_limit: 1,
+            young_burden: Burden::Nothing,
+            segments: BTreeMap::new(),
+            schedule: BinaryHeap::new(),
+            sealed_hosts: 0,
+            may_be_eager,
+            clock: 0,
+            deaths: 0,
+        }
     }
 
     pub(super) fn len(&self) -> usize {
         self.young.len() + self.sealed_hosts
     }
 
-    /// Adds a host, which pays for a few checks of others.
+    /// Whether a new host must pay for a few checks of others before it is pushed.
     #[inline(always)]
-    pub(super) fn push(&mut self, host: Tether<T>, reap: &mut impl FnMut(Dead<T>, Option<Position>)) {
-        if self.young.len() >= self.young_limit || host.is_large() {
-            sift(&mut self.young, |dead| reap(dead, None));
-            if self.young.len() >= SEGMENT {
-                self.seal();
-            }
-            self.young_limit = self.young.len() * 5 / 4 + (self.len() / BATCH + 1).min(BATCH);
+    pub(super) fn has_checks(&self, is_large: bool) -> bool {
+        self.must_check_young(is_large) || self.next_due().is_some()
+    }
+
+    #[inline(always)]
+    fn must_check_young(&self, is_large: bool) -> bool {
+        self.young.len() >= self.young_limit || is_large
+    }
+
+    #[inline(always)]
+    fn next_due(&self) -> Option<(u64, Position)> {
+        self.schedule.peek().map(|next| next.0).filter(|&(due, _)| due <= self.clock)
+    }
+
+    pub(super) fn run_checks(&mut self, is_large: bool, reaper: &mut impl Reap<T>) {
+        if self.must_check_young(is_large) {
+            self.check_young(reaper);
         }
-        self.young.push(host);
+        let Some((due, position)) = self.next_due() else { return };
+        self.schedule.pop();
+        if let Some(segment) = self.segments.get(&position).filter(|segment| segment.due == due) {
+            let age = self.clock - position + segment.hosts.len().max(SEGMENT) as u64 / 2;
+            let after = if segment.is_eager && age < EAGER_AGE { age / 2 } else { 3 * age };
+            self.check(position, reaper);
+            self.check_again(position, after);
+        }
+    }
+
+    fn check_young(&mut self, reaper: &mut impl Reap<T>) {
+        let is_calm = !sift(&mut self.young, reaper, None) && self.young_burden == Burden::Nothing;
+        if self.young.len() >= SEGMENT {
+            self.seal();
+        }
+        let batch = if is_calm {
+            (self.len() / 4 + 1).min(LIGHT_SEGMENT)
+        } else {
+            (self.len() / BATCH + 1).min(BATCH)
+        };
+        self.young_limit = self.young.len() * 5 / 4 + batch;
+        self.young.reserve_exact(self.young_limit - self.young.len());
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, Newcomer { tether, burden }: Newcomer<T>) {
+        if burden > self.young_burden {
+            self.young_burden = burden;
+            self.young_limit = self.young_limit.min(self.young.len() + BATCH);
+        }
+        self.young.push(tether);
         self.clock += 1;
-        if let Some(&Reverse((due, position))) = self.schedule.peek().filter(|next| next.0.0 <= self.clock) {
-            self.schedule.pop();
-            if self.segments.get(&position).is_some_and(|segment| segment.due == due) {
-                self.check(position, reap);
-                let age = self.clock - position + SEGMENT as u64 / 2;
-                self.check_again(position, if self.is_eager && age < EAGER_AGE { age / 2 } else { 3 * age });
-            }
-        }
     }
 
     /// Makes a segment of the young hosts.
     pub(super) fn seal(&mut self) {
         let mut hosts = mem::take(&mut self.young);
+        let burden = mem::replace(&mut self.young_burden, Burden::Nothing);
         self.young_limit = 1;
         if !hosts.is_empty() {
             hosts.shrink_to_fit();
             let len = hosts.len();
+            let is_eager = self.may_be_eager && burden > Burden::Nothing;
             self.sealed_hosts += len;
-            self.segments.insert(self.clock, Segment { hosts, due: 0 });
-            self.check_again(self.clock, if self.is_eager { len / 2 } else { len } as u64);
+            self.segments.insert(self.clock, Segment { hosts, due: 0, is_eager });
+            self.check_again(self.clock, if is_eager { len / 2 } else { len } as u64);
         }
     }
 
@@ -109,17 +164,15 @@ impl<T: Threading> Queue<T> {
     }
 
     /// Checks one segment, and says whether it had any dead.
-    pub(super) fn check(
-        &mut self,
-        position: Position,
-        reap: &mut impl FnMut(Dead<T>, Option<Position>),
-    ) -> bool {
+    pub(super) fn check(&mut self, position: Position, reaper: &mut impl Reap<T>) -> bool {
         let mut older = self.segments.range_mut(..=position).rev();
-        let Some((_, Segment { hosts, .. })) = older.next().filter(|&(&found, _)| found == position) else {
+        let Some((_, Segment { hosts, is_eager, .. })) =
+            older.next().filter(|&(&found, _)| found == position)
+        else {
             return false;
         };
         let before = hosts.len();
-        sift(hosts, |dead| reap(dead, Some(position)));
+        sift(hosts, reaper, Some(position));
         let deaths = before - hosts.len();
         self.sealed_hosts -= deaths;
         self.deaths += deaths as u64;
@@ -128,6 +181,7 @@ impl<T: Threading> Queue<T> {
             Some((&at, older))
                 if older.hosts.len() + hosts.len() <= SEGMENT && position - at <= self.clock - position =>
             {
+                older.is_eager |= *is_eager && !hosts.is_empty();
                 older.hosts.append(hosts);
             }
             _ if hosts.len() < hosts.capacity() / 2 => hosts.shrink_to_fit(),

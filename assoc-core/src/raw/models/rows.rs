@@ -6,15 +6,17 @@ use super::race;
 use crate::Key;
 use crate::policy::Assign;
 use crate::raw::cell::Cell;
-use crate::raw::hints::{Hints, Passes, Search};
+use crate::raw::chunk::RowRef;
+use crate::raw::hints::{Hints, Passes};
 use crate::raw::key::CategoryKey;
-use crate::raw::rows::{Plan, Prepared, RowRef, Rows};
+use crate::raw::plan::Plan;
+use crate::raw::rows::{Prepared, Rows};
 use crate::raw::schema::{Placed, Tag};
 use crate::sync::{AtomicUsize, BriefMutex};
 
 type Column = Tag<Key<u64, Assign>, false>;
 
-const SCOPED: Plan = Plan::scoped(false);
+const SCOPED: Plan = Plan::scoped(false, 1);
 
 static KEY: CategoryKey<()> = CategoryKey::new("");
 
@@ -80,8 +82,7 @@ struct Crowd(Hints, BriefMutex<Passes>, [AtomicUsize; 4]);
 
 impl Crowd {
     fn of(count: usize) -> Self {
-        let (hints, passes) = Hints::new(4, 2);
-        let crowd = Self(hints, BriefMutex::new(passes), [0; 4].map(AtomicUsize::new));
+        let crowd = Self(Hints::new(4, 2), BriefMutex::new(Passes::default()), [0; 4].map(AtomicUsize::new));
         (0..count).for_each(|row| crowd.add(row));
         crowd
     }
@@ -97,10 +98,8 @@ impl Crowd {
     }
 
     fn denies(&self, row: usize) -> bool {
-        matches!(
-            self.0.search(0, |guess| (self.2[guess].load(Relaxed) == row + 1).then_some(())),
-            Search::Absent
-        )
+        let check = |guess: usize| (self.2[guess].load(Relaxed) == row + 1).then_some(());
+        self.0.guess(0, check).or_else(|| self.0.search_further(0, check).or_else(|| Some(()))).is_none()
     }
 }
 
