@@ -40,19 +40,19 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
         if self.identity() == Identity::Own { self.find() } else { None }
     }
 
-    #[cold]
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn attach_to_write<P: Property<Category = C>>(self, panic: &mut FirstPanic) -> Slot<'c, 'a, P> {
+        rarely();
         assert_writable(self.identity());
         self.attach(panic)
     }
 
     /// Runs `write` on a new cell. If a destructor panics in the sweep, that resumes afterwards.
     #[inline(always)]
-    fn first_write<P: Property<Category = C>, R>(self, write: impl FnOnce(Slot<'c, 'a, P>) -> R) -> R {
+    fn first_write<P: Property<Category = C>, R>(self, write: impl FnOnce(Self, Slot<'c, 'a, P>) -> R) -> R {
         out_of_line(move || {
             let mut panic = FirstPanic::default();
-            let result = write(self.attach_to_write(&mut panic));
+            let result = write(self, self.attach_to_write(&mut panic));
             drop(panic);
             result
         })
@@ -74,7 +74,7 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
         match self.find_to_write::<P>() {
             Some(slot) => self.write_to(&slot, value),
             None if value.is_none() => {}
-            None => self.first_write::<P, _>(move |slot| self.write_to(&slot, value)),
+            None => self.first_write::<P, _>(move |this, slot| this.write_to(&slot, value)),
         }
     }
 
@@ -118,7 +118,7 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
         if slot.is_none() && value.is_none() {
             return then(value);
         }
-        let write = |slot: Slot<'c, 'a, P>| {
+        let write = |_, slot: Slot<'c, 'a, P>| {
             let mut spare = None;
             let mut old = value.take().map(|value| value.store(&mut spare));
             slot.swap(&mut old);
@@ -127,7 +127,7 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
             then(value)
         };
         match slot {
-            Some(slot) => write(slot),
+            Some(slot) => write(self, slot),
             None => self.first_write(write),
         }
     }
@@ -318,7 +318,7 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
         match self.find_to_write::<P>() {
             Some(slot) => self.write_to(&slot, Self::unless_blank::<P>(value, true)),
             None if P::absence().is_blank(&value) => {}
-            None => self.first_write::<P, _>(move |slot| self.write_to(&slot, Some(value))),
+            None => self.first_write::<P, _>(move |this, slot| this.write_to(&slot, Some(value))),
         }
     }
 

@@ -100,7 +100,7 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn attach_cell<P: Placed<Category = C>, S, T: Threading>(
         self,
         panic: &mut FirstPanic,
@@ -121,12 +121,12 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
     }
 
     /// Finds the cell or adds it. A sweep may run, and leave a panic in `panic`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn attach<P: Property<Category = C>>(self, panic: &mut FirstPanic) -> Slot<'c, 'a, P> {
         Slot(self.attach_cell::<Tag<P, false>, Stored<'a, P>, P::Threading>(panic))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn attach_lent<P: LentProperty<Category = C>>(
         self,
         panic: &mut FirstPanic,

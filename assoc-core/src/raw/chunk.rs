@@ -1,6 +1,7 @@
 //! The memory of up to 64 rows, and a pointer to one of them.
 
 use std::alloc::{self, Layout};
+use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::Relaxed;
@@ -20,12 +21,14 @@ impl Cells {
     pub(super) fn new(schema: &Schema, rows: usize, width: usize) -> Self {
         let layout = Layout::from_size_align(schema.row_size * rows, MAX_ALIGN).expect("a row is small");
         assert!(layout.size() != 0 && rows % width == 0);
-        // SAFETY: the layout is not empty, and has room for the blocks.
+        // SAFETY: the layout is not empty, and has room for the blocks. An unset cell is all zeros, but for loom.
         unsafe {
             let cells =
                 NonNull::new(alloc::alloc(layout)).unwrap_or_else(|| alloc::handle_alloc_error(layout));
-            for first in (0..rows).step_by(width) {
-                schema.init(Row::in_blocks(cells, first, schema.row_size, width), width);
+            // Hidden, or the two calls would become `calloc`, which in glibc has no fast path.
+            black_box(cells).write_bytes(0, layout.size());
+            if cfg!(assoc_loom) {
+                (0..rows).for_each(|slot| schema.init(Row::in_blocks(cells, slot, schema.row_size, width)));
             }
             Self(cells, layout)
         }
@@ -130,14 +133,14 @@ impl RowRef {
 
     #[inline(always)]
     pub(super) fn row(self) -> Row {
-        self.row_by(self.contents().plan)
+        self.row_by(self.contents().schema, self.contents().plan)
     }
 
-    /// The same, where the rows' plan is a constant.
+    /// The same, where the rows' schema and plan are constants.
     #[inline(always)]
-    pub(super) fn row_by(self, plan: Plan) -> Row {
+    pub(super) fn row_by(self, schema: &Schema, plan: Plan) -> Row {
         let (cells, slot) = self.cells();
-        Row::in_blocks(cells, slot, self.contents().schema.row_size, plan.width)
+        Row::in_blocks(cells, slot, schema.row_size, plan.width)
     }
 
     /// # Safety

@@ -129,7 +129,7 @@ impl KeyFamily {
         let category = TypeId::of::<C>();
         let new = || (category, RawKey::new(Label::Named(self.name), None));
         KeyOf(
-            &self.members.get_or_insert(spread(category), |member| member.0 == category, new).1,
+            &self.members.get_or_insert(|| spread(category), |member| member.0 == category, new).1,
             PhantomData,
         )
     }

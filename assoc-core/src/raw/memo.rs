@@ -4,13 +4,14 @@
 //! to a single lookup. A `Scope`'s view is `Sync`, and remembers nothing.
 
 use std::cell::Cell;
+use std::ptr::NonNull;
 
 use super::key::RawKey;
 use super::schema::Row;
 
 pub trait Memo: Default {
     #[inline(always)]
-    fn recall(&self, _key: &RawKey) -> Option<Row> {
+    fn recall(&self, _key: &RawKey, _width: usize) -> Option<Row> {
         None
     }
 
@@ -21,16 +22,17 @@ pub trait Memo: Default {
 impl Memo for () {}
 
 #[derive(Default)]
-pub struct LastRow(Cell<Option<(usize, Row)>>);
+pub struct LastRow(Cell<Option<(usize, NonNull<u8>, usize)>>);
 
 impl Memo for LastRow {
     #[inline(always)]
-    fn recall(&self, key: &RawKey) -> Option<Row> {
-        self.0.get().filter(|&(last, _)| last == key.address()).map(|(_, row)| row)
+    fn recall(&self, key: &RawKey, width: usize) -> Option<Row> {
+        let (last, block, slot) = self.0.get()?;
+        (last == key.address()).then_some(Row { block, slot, width })
     }
 
     #[inline(always)]
     fn keep(&self, key: &RawKey, row: Row) {
-        self.0.set(Some((key.address(), row)));
+        self.0.set(Some((key.address(), row.block, row.slot)));
     }
 }

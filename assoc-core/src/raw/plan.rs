@@ -3,6 +3,7 @@
 use super::hints::UNBOUNDED;
 
 pub(super) const CHUNK: usize = 64;
+pub(super) const SCOPED_WIDTH: usize = 16;
 pub(crate) const SHARDS: usize = 16;
 
 /// Allocators keep `Arc`s and `Rc`s at least this many bytes apart, but for the very smallest.
@@ -38,7 +39,7 @@ impl Plan {
     /// no threads to keep apart, a local one has shards only so as to take more hosts.
     pub(super) const fn scoped(is_local: bool, spacing: usize) -> Self {
         let region = if is_local { 27 } else { Self::ARCS.region };
-        Self { window: UNBOUNDED, width: 16, region, scale: scale(spacing), is_local }
+        Self { window: UNBOUNDED, width: SCOPED_WIDTH, region, scale: scale(spacing), is_local }
     }
 
     /// Neighbours get neighbouring hints, so a pass in the order of allocation reads those in order too.

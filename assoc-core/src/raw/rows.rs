@@ -279,7 +279,7 @@ impl Prepared<'_> {
                 shard.len += 1;
                 if chunk.stale >> slot & 1 != 0 {
                     // SAFETY: the row was free, and nobody can find it yet.
-                    unsafe { contents.schema.init(row.row(), 1) };
+                    unsafe { contents.schema.init(row.row()) };
                 }
                 chunk.ids.get().ids[slot].store(id, Release);
                 add_hint(&index.hints, &mut shard.passes, plan, id, number * CHUNK + slot);

@@ -108,17 +108,13 @@ impl Schema {
         self.columns().map(move |(column, offset)| (column, row.cell(offset, column.size)))
     }
 
-    /// Unsets the cells of `count` rows from this one on.
-    ///
     /// # Safety
     ///
-    /// They are in one block of this schema, hold no values, and are not in use.
+    /// The row has this schema, holds no values, and is not in use.
     #[inline]
-    pub(super) unsafe fn init(&self, row: Row, count: usize) {
-        for (column, first) in self.cells(row) {
-            // SAFETY: passed on to the caller.
-            (0..count).for_each(|at| unsafe { first.byte_add(at * column.size).write(Head::unset()) });
-        }
+    pub(super) unsafe fn init(&self, row: Row) {
+        // SAFETY: passed on to the caller.
+        self.cells(row).for_each(|(_, cell)| unsafe { cell.write(Head::unset()) });
     }
 }
 
@@ -168,9 +164,9 @@ impl<P: LentProperty> Placed for Tag<P, true> {
 /// One host's cells under one key. A block has `width` rows, laid out one column after another.
 #[derive(Clone, Copy)]
 pub struct Row {
-    block: NonNull<u8>,
-    slot: usize,
-    width: usize,
+    pub(super) block: NonNull<u8>,
+    pub(super) slot: usize,
+    pub(super) width: usize,
 }
 
 impl Row {

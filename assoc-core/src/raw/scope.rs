@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use once_cell::race::OnceBox;
 
+use super::chunk::RowRef;
 use super::column::AnyRow;
 use super::family::{Extent, Interned, Unchanging};
-use super::host::Request;
 use super::interner::{AnyInterner, Interner};
 use super::journal::Journal;
 use super::key::RawKey;
@@ -39,7 +39,7 @@ impl<R> Member for Store<R> {}
 impl<R> Trie<Store<R>> {
     #[inline(always)]
     fn rows(&self, key: &RawKey, hosts: TypeId) -> Option<&R> {
-        Some(&self.find(Self::hash(key, hosts), |store| store.is(key, hosts))?.0.rows)
+        Some(&self.find(|| Self::hash(key, hosts), |store| store.is(key, hosts))?.0.rows)
     }
 
     #[inline(always)]
@@ -51,7 +51,7 @@ impl<R> Trie<Store<R>> {
         new: impl FnOnce() -> R,
     ) -> &R {
         let new = || Store { key, hosts, schema, rows: new() };
-        &self.get_or_insert(Self::hash(key, hosts), |store| store.is(key, hosts), new).rows
+        &self.get_or_insert(|| Self::hash(key, hosts), |store| store.is(key, hosts), new).rows
     }
 
     #[inline(always)]
@@ -102,7 +102,7 @@ struct Handles<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Addressed {
     id: TypeId,
-    plan: Plan,
+    pub(super) plan: Plan,
 }
 
 /// Listing met a host whose type has lifetimes.
@@ -190,21 +190,26 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
     }
 
     #[inline(never)]
-    pub(super) unsafe fn attach_sized<T: ?Sized>(&self, host: &'a T, request: Request) -> Row {
+    pub(super) unsafe fn attach_sized<T: ?Sized>(
+        &self,
+        host: &'a T,
+        key: &'static RawKey,
+        schema: &'static Schema,
+        is_static: bool,
+    ) -> RowRef {
         let (Addressed { id, plan }, host) = (Self::sized_hosts(host), NonNull::from(host).cast::<()>());
-        let Request { key, schema, is_static } = request;
         // SAFETY: passed on to the caller.
         let (row, is_new) =
             unsafe { self.prepare(Addressed { id, plan }, key, schema) }.insert(host.addr().get());
         if is_new {
             let roster =
-                &self.rosters.get_or_insert(spread(id), |roster| roster.0 == id, || (id, Roster::new())).1;
+                &self.rosters.get_or_insert(|| spread(id), |roster| roster.0 == id, || (id, Roster::new())).1;
             if !is_static {
                 roster.has_lifetimes.store(true, Relaxed);
             }
             roster.journal_of(host.addr().get()).lock().record(host, key);
         }
-        row.row_by(plan)
+        row
     }
 
     pub(super) unsafe fn attach_shared<P: SharedPointer>(
@@ -236,7 +241,7 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
 
     #[inline(always)]
     fn handles<I: Interned<'a>>(&self) -> Option<&Handles<'a>> {
-        Some(&self.interners.find(spread(I::id()), |handles| handles.0 == I::id())?.0.1)
+        Some(&self.interners.find(|| spread(I::id()), |handles| handles.0 == I::id())?.0.1)
     }
 
     #[inline(always)]
@@ -252,7 +257,8 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
             let interner = Box::new(unsafe { Interner::<I::Handle>::new(!F::ATOMIC) });
             (I::id(), Handles { interner, has_lifetimes: AtomicBool::new(false) })
         };
-        let handles = &self.interners.get_or_insert(spread(I::id()), |handles| handles.0 == I::id(), new).1;
+        let handles =
+            &self.interners.get_or_insert(|| spread(I::id()), |handles| handles.0 == I::id(), new).1;
         if !is_static {
             handles.has_lifetimes.store(true, Relaxed);
         }
@@ -323,7 +329,7 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
     ) -> Result<Vec<&'a T>, HasLifetimes> {
         let (hosts, mut found) = (typeid::of::<&T>(), Vec::<NonNull<T>>::new());
         let mut has_lifetimes = false;
-        if let Some(((_, roster), _)) = self.rosters.find(spread(hosts), |roster| roster.0 == hosts) {
+        if let Some(((_, roster), _)) = self.rosters.find(|| spread(hosts), |roster| roster.0 == hosts) {
             // SAFETY: only a type whose pointers are thin has a roster.
             let typed = |host: &_| unsafe { std::mem::transmute_copy::<NonNull<()>, NonNull<T>>(host) };
             roster.for_each(|hosts| found.extend(hosts.iter().map(typed)));

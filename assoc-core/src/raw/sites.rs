@@ -5,6 +5,7 @@ use std::ptr::NonNull;
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
+use super::chunk::RowRef;
 use super::column::AnyRow;
 use super::drops::release;
 use super::entry::RowSet;
@@ -40,14 +41,19 @@ macro_rules! in_global_table {
                 key.$rows.find(address_of(this), row_size, $plan, move |host| $table.find(host, key))
             }
 
-            #[inline(never)]
+            #[inline(always)]
             unsafe fn __assoc_attach(this: &Self, Request { key, schema, .. }: Request, panic: &mut FirstPanic) -> Row {
-                // SAFETY: a key is static. The caller vouches for the schema and its threading.
-                let (row, newcomer) = unsafe { $table.attach(this, key.$rows.prepare(key, schema, $plan), || ()) };
-                if let Some(newcomer) = newcomer.filter(|_| identity_of(this) == Identity::Own) {
-                    $watch(newcomer, panic);
+                #[inline(never)]
+                unsafe fn attach<T: ?Sized>(host: &$pointer<T>, key: &'static RawKey, schema: &'static Schema, panic: &mut FirstPanic) -> RowRef {
+                    // SAFETY: a key is static. The caller vouches for the schema and its threading.
+                    let (row, newcomer) = unsafe { $table.attach(host, key.$rows.prepare(key, schema, $plan), || ()) };
+                    if let Some(newcomer) = newcomer.filter(|_| identity_of(host) == Identity::Own) {
+                        $watch(newcomer, panic);
+                    }
+                    row
                 }
-                row.row_by($plan)
+                // SAFETY: passed on to the caller.
+                unsafe { attach(this, key, schema, panic) }.row_by(schema, $plan)
             }
 
             fn __assoc_rows(this: &Self) -> Vec<AnyRow<'_>> {
@@ -123,15 +129,15 @@ macro_rules! in_own_blocks {
             #[inline(always)]
             unsafe fn __assoc_find(this: &Self, key: &RawKey, _: usize) -> Option<Row> {
                 let blocks: &Blocks<$marker> = &this.properties;
-                Some(Row::alone(blocks.0.find(spread(key.address()), |block| std::ptr::eq(block.key, key))?.1))
+                Some(Row::alone(blocks.0.find(|| spread(key.address()), |block| std::ptr::eq(block.key, key))?.1))
             }
 
             #[inline]
             unsafe fn __assoc_attach(this: &Self, Request { key, schema, .. }: Request, _: &mut FirstPanic) -> Row {
-                let (blocks, hash) = (&this.properties.0, spread(key.address()));
+                let (blocks, hash) = (&this.properties.0, || spread(key.address()));
                 let is_it = |block: &Block| std::ptr::eq(block.key, key);
                 // SAFETY: the tail is new, and has room for a row.
-                let init = |tail| unsafe { schema.init(Row::alone(tail), 1) };
+                let init = |tail| unsafe { schema.init(Row::alone(tail)) };
                 Row::alone(blocks.find(hash, is_it).unwrap_or_else(|| blocks.insert(hash, is_it, Block { schema, key }, init)).1)
             }
 

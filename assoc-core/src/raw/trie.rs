@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use foldhash::fast::FixedState;
 
 use super::cell::MAX_ALIGN;
-use crate::hint::rarely;
+use crate::hint::{out_of_line, rarely};
 use crate::panics::FirstPanic;
 use crate::sync::{AtomicPtr, const_fn};
 
@@ -87,12 +87,17 @@ impl<M: Member> Trie<M> {
 
     /// The member, or else the empty link where it belongs.
     #[inline(always)]
-    fn search(&self, mut hash: u64, is_it: impl Fn(&M) -> bool) -> Result<Found<'_, M>, &AtomicPtr<Node<M>>> {
+    fn search(
+        &self,
+        hash: impl Fn() -> u64,
+        is_it: impl Fn(&M) -> bool,
+    ) -> Result<Found<'_, M>, &AtomicPtr<Node<M>>> {
         let (mut node, mut tail) = Self::follow(&self.0).ok_or(&self.0)?;
         if is_it(&node.member) {
             return Ok((&node.member, tail));
         }
         rarely();
+        let mut hash = hash();
         loop {
             hash = hash.rotate_left(1);
             let link = &node.children[hash as usize & 1];
@@ -104,20 +109,27 @@ impl<M: Member> Trie<M> {
     }
 
     #[inline(always)]
-    pub(super) fn find(&self, hash: u64, is_it: impl Fn(&M) -> bool) -> Option<Found<'_, M>> {
+    pub(super) fn find(&self, hash: impl Fn() -> u64, is_it: impl Fn(&M) -> bool) -> Option<Found<'_, M>> {
         self.search(hash, is_it).ok()
     }
 
     #[inline(always)]
-    pub(super) fn get_or_insert(&self, hash: u64, is_it: impl Fn(&M) -> bool, new: impl FnOnce() -> M) -> &M {
-        self.find(hash, &is_it).unwrap_or_else(|| self.insert(hash, is_it, new(), |_| {})).0
+    pub(super) fn get_or_insert(
+        &self,
+        hash: impl Fn() -> u64,
+        is_it: impl Fn(&M) -> bool,
+        new: impl FnOnce() -> M,
+    ) -> &M {
+        self.find(&hash, &is_it)
+            .unwrap_or_else(|| out_of_line(move || self.insert(hash, is_it, new(), |_| {})))
+            .0
     }
 
     /// Adds `member`, unless another thread is first. `init` prepares its tail.
-    #[cold]
+    #[inline]
     pub(super) fn insert(
         &self,
-        hash: u64,
+        hash: impl Fn() -> u64,
         is_it: impl Fn(&M) -> bool,
         member: M,
         init: impl FnOnce(NonNull<u8>),
@@ -132,7 +144,7 @@ impl<M: Member> Trie<M> {
             node.write(Node { children: [(); 2].map(|()| AtomicPtr::new(ptr::null_mut())), member });
             init(node.add(1).cast());
             loop {
-                match self.search(hash, &is_it) {
+                match self.search(&hash, &is_it) {
                     Ok(first) => {
                         Node::free(node, &mut FirstPanic::default());
                         return first;

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use std::ptr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
+use crate::hint::out_of_line;
 use crate::sync::{AtomicPtr, const_fn};
 
 /// Every version is kept until the drop. If each is twice the last, that at most doubles the memory.
@@ -49,11 +50,12 @@ impl<T> Versions<T> {
 }
 
 impl<T> Drop for Versions<T> {
+    #[inline(always)]
     fn drop(&mut self) {
         let newest = self.0.load(Relaxed);
         if !newest.is_null() {
             // SAFETY: it came from `Box::into_raw`, and this is its only owner.
-            drop(unsafe { Box::from_raw(newest) });
+            out_of_line(move || drop(unsafe { Box::from_raw(newest) }));
         }
     }
 }

@@ -8,6 +8,8 @@ use super::family::{Extent, HandleFamily, Interned, Unchanging};
 use super::host::{AnyHost, HasProperties, Identity, Request};
 use super::key::RawKey;
 use super::memo::Memo;
+use super::numbered;
+use super::plan::SCOPED_WIDTH;
 use super::schema::Row;
 use super::scope::ScopeRows;
 use super::sites::identity_of;
@@ -56,8 +58,8 @@ impl<'s, 'a, K, F: Threading> View<'s, 'a, K, F> {
     }
 
     #[inline(always)]
-    fn remembering(&self, key: &RawKey, find: impl FnOnce() -> Option<Row>) -> Option<Row> {
-        let row = match self.memo.recall(key) {
+    fn remembering(&self, key: &RawKey, width: usize, find: impl FnOnce() -> Option<Row>) -> Option<Row> {
+        let row = match self.memo.recall(key, width) {
             Some(row) => row,
             None => find()?,
         };
@@ -81,6 +83,9 @@ impl<'s, 'a, K, F: Threading> View<'s, 'a, K, F> {
 pub unsafe trait ViewKind<'a>: Copy {
     /// What the view dereferences to.
     type Target: ?Sized;
+    /// That of the blocks that its rows are in.
+    #[doc(hidden)]
+    const WIDTH: usize;
 
     #[doc(hidden)]
     fn target(&self) -> &Self::Target;
@@ -121,6 +126,7 @@ pub(crate) const fn is_zero_sized<T: ?Sized>() -> bool {
 // SAFETY: the value is borrowed for as long as the scope lasts, and such rows go only with the scope.
 unsafe impl<'a, T: ?Sized> ViewKind<'a> for Borrowed<'a, T> {
     type Target = T;
+    const WIDTH: usize = if is_sized::<T>() { SCOPED_WIDTH } else { numbered::CHUNK };
 
     #[inline(always)]
     fn target(&self) -> &T {
@@ -142,7 +148,7 @@ unsafe impl<'a, T: ?Sized> ViewKind<'a> for Borrowed<'a, T> {
         scope.rows.find_numbered(number, Extent::<T>::id(), key, row_size)
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn attach<F: Threading>(
         &self,
         scope: &BasicScope<'a, F>,
@@ -153,7 +159,8 @@ unsafe impl<'a, T: ?Sized> ViewKind<'a> for Borrowed<'a, T> {
         // SAFETY: passed on to the caller. An extent is only an address.
         unsafe {
             if is_sized::<T>() {
-                return scope.rows.attach_sized(self.0, request);
+                let row = scope.rows.attach_sized(self.0, key, schema, is_static);
+                return row.row_by(schema, ScopeRows::<F>::sized_hosts(self.0).plan);
             }
             if size_of_val(self.0) == 0 {
                 scope.rows.empties.fetch_add(1, Relaxed);
@@ -182,6 +189,7 @@ unsafe impl<'a, T: ?Sized> ViewKind<'a> for Borrowed<'a, T> {
 // SAFETY: the scope's table keeps the address, and releases the rows only after the last handle.
 unsafe impl<'a, P: SharedPointer> ViewKind<'a> for Shared<'_, P> {
     type Target = P::Target;
+    const WIDTH: usize = SCOPED_WIDTH;
 
     #[inline(always)]
     fn target(&self) -> &P::Target {
@@ -247,12 +255,13 @@ unsafe impl<'a, K: ViewKind<'a>, F: Threading> HasProperties for View<'_, 'a, K,
         // SAFETY: passed on to the caller.
         this.remembering(
             key,
+            K::WIDTH,
             #[inline(always)]
             || unsafe { this.kind.find(this.scope, key, row_size) },
         )
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn __assoc_attach(this: &Self, request: Request, panic: &mut FirstPanic) -> Row {
         // SAFETY: passed on to the caller.
         let row = unsafe { this.kind.attach(this.scope, request, panic) };
@@ -295,6 +304,7 @@ unsafe impl<'a, Family: HandleFamily<Handle<'a>: Shareable<F>>, F: Threading> Ha
         let rows = &this.0.scope.rows;
         this.0.remembering(
             key,
+            numbered::CHUNK,
             #[inline(always)]
             || rows.find_numbered(rows.number::<Family>(&this.0.kind.0)?, Family::id(), key, row_size),
         )
