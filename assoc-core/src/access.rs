@@ -247,14 +247,15 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get<P: Property<Category = C>>(self, initial: impl FnOnce() -> P::Value<'a>) -> P::Value<'a> {
-        if let Some(value) = self.peek::<P>() {
+        let slot = self.find::<P>();
+        if let Some(value) = slot.as_ref().and_then(Slot::read) {
             return value;
         }
         rarely();
         if !self.stores_default::<P>() {
             return initial();
         }
-        let Ok(value) = self.compute::<P, Infallible>(|| Ok(initial()));
+        let Ok(value) = self.compute::<P, Infallible>(slot.is_some(), || Ok(initial()));
         value
     }
 
@@ -263,9 +264,10 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
         self,
         initial: impl FnOnce() -> Result<P::Value<'a>, E>,
     ) -> Result<P::Value<'a>, E> {
-        match self.peek::<P>() {
+        let slot = self.find::<P>();
+        match slot.as_ref().and_then(Slot::read) {
             Some(value) => Ok(value),
-            None => self.compute::<P, E>(initial),
+            None => self.compute::<P, E>(slot.is_some(), initial),
         }
     }
 
@@ -274,6 +276,7 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
     #[inline(never)]
     fn compute<P: Property<Category = C>, E>(
         self,
+        has_cell: bool,
         initial: impl FnOnce() -> Result<P::Value<'a>, E>,
     ) -> Result<P::Value<'a>, E> {
         match self.identity() {
@@ -282,7 +285,7 @@ impl<'c, 'a: 'c, H: HasProperties, C: Category> Access<'_, 'c, 'a, H, C> {
             _ => return initial(),
         }
         let (mut panic, mut stamp) = (FirstPanic::default(), None);
-        let slot = self.find::<P>().unwrap_or_else(|| self.attach(&mut panic));
+        let slot = has_cell.then(|| self.find::<P>()).flatten().unwrap_or_else(|| self.attach(&mut panic));
         if self.is_atomic() {
             fence(SeqCst);
         }

@@ -16,6 +16,10 @@ pub(crate) use portable_atomic::AtomicU64;
 /// second locked instruction, and a short-lived host takes three of these.
 #[cfg(not(assoc_loom))]
 pub(crate) type BriefMutex<T> = spin::mutex::SpinMutex<T, spin::relax::Yield>;
+#[cfg(not(assoc_loom))]
+pub(crate) type BriefGuard<'m, T> = spin::mutex::SpinMutexGuard<'m, T>;
+#[cfg(assoc_loom)]
+pub(crate) type BriefGuard<'m, T> = loom::sync::MutexGuard<'m, T>;
 
 #[cfg(assoc_loom)]
 #[allow(missing_debug_implementations)]
@@ -27,7 +31,7 @@ impl<T> BriefMutex<T> {
         Self(loom::sync::Mutex::new(value))
     }
 
-    pub(crate) fn lock(&self) -> loom::sync::MutexGuard<'_, T> {
+    pub(crate) fn lock(&self) -> BriefGuard<'_, T> {
         self.0.lock().unwrap()
     }
 }

@@ -20,6 +20,7 @@ mod in_place_threads;
 mod large_values;
 mod lent_defaults;
 mod local_categories;
+mod many_keys;
 mod memory;
 mod model;
 mod named_hosts;

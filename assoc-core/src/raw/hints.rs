@@ -60,10 +60,15 @@ fn hint(hash: u64, row: usize) -> u32 {
 }
 
 /// The second place is in the same cache line. The others are far off, to escape a run of neighbours.
+/// They cover every place, since the stride is odd and the spread even.
 #[inline(always)]
 fn place_at(hash: u64, step: usize) -> usize {
+    const SPREAD: usize = 0x9e37_79ba;
     let (home, stride) = ((hash >> 32) as usize, (hash as u32 >> 7 | 1) as usize);
-    if step < 2 { home ^ step } else { home.wrapping_add(stride.wrapping_mul(step - 1)) }
+    match step.checked_sub(1) {
+        None | Some(0) => home ^ step,
+        Some(leaps) => home.wrapping_add(leaps.wrapping_mul(stride.wrapping_add(leaps.wrapping_mul(SPREAD)))),
+    }
 }
 
 impl Hints {
@@ -167,5 +172,34 @@ impl Hints {
             let old = place.load(Relaxed);
             (old & !PASSED == hint(hash, row)).then(|| place.store(old & PASSED, Release)).is_some()
         });
+    }
+}
+
+#[cfg(all(test, not(assoc_loom)))]
+mod tests {
+    use super::place_at;
+    use crate::raw::plan::Plan;
+
+    #[test]
+    fn a_search_can_reach_every_place() {
+        for hash in (0..100).map(|id| Plan::RCS.hash(id << 12)) {
+            let mut places: Vec<_> = (0..=256).map(|step| place_at(hash, step) % 256).collect();
+            places.sort_unstable();
+            places.dedup();
+            assert_eq!(places.len(), 256);
+        }
+    }
+
+    #[test]
+    fn evenly_spaced_hosts_make_no_long_search() {
+        const HOSTS: usize = 2048;
+        for spacing in (1..400).chain((9..16).map(|power| 1 << power)).map(|words| 16 * words) {
+            let mut is_taken = [false; 2 * HOSTS];
+            for hash in (0..HOSTS).map(|host| Plan::RCS.hash(host * spacing)) {
+                let mut places = (0..100).map(|step| place_at(hash, step) % (2 * HOSTS));
+                let free = places.find(|&place| !is_taken[place]);
+                is_taken[free.unwrap_or_else(|| panic!("hosts {spacing} bytes apart"))] = true;
+            }
+        }
     }
 }

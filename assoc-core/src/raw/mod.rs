@@ -51,6 +51,7 @@ pub(crate) use host::Identity;
 pub use host::{AnyHost, HasProperties};
 pub use key::{CategoryKey, KeyFamily};
 pub(crate) use key::{Label, Name};
+pub(crate) use lock::Kept;
 pub(crate) use os::{install_process_hooks, spawn, with_own_sweep};
 pub(crate) use plan::{SHARDS, shard_of};
 pub(crate) use release::{Dead, Remains};

@@ -8,6 +8,7 @@ use super::barrier::{self, Ticket};
 use super::column::{AnyCell, AnyRow};
 use super::drops::{Garbage, release_fully};
 use super::entry::RowSet;
+use super::lock::Kept;
 use super::rows::Burden;
 use super::table::{Keep, Table};
 use super::tether::Tether;
@@ -81,7 +82,17 @@ impl<T: Threading, K: Keep> Table<T, K> {
     /// Otherwise, if `is_handed_over`, it tries to free all but the values that do. Another thread can
     /// then drop those without touching what this one is writing.
     #[inline(always)]
-    pub(crate) fn release_if_plain(&self, dead: Dead<T>, is_handed_over: bool) -> Result<bool, Remains<T>> {
+    pub(crate) fn release_if_plain<'t>(
+        &'t self,
+        dead: Dead<T>,
+        is_handed_over: bool,
+        kept: &mut Kept<'t>,
+    ) -> Result<bool, Remains<T>> {
+        // A first write takes the map's lock and then its rows', but never those of a direct key.
+        let may_keep = self.is_all_direct();
+        if !may_keep {
+            kept.unlock();
+        }
         let (mut has_values, mut is_plain, mut is_taken) = (false, true, true);
         let entry = self.take_if(
             &dead,
@@ -97,8 +108,11 @@ impl<T: Threading, K: Keep> Table<T, K> {
         );
         match (is_taken, has_values) {
             (false, _) => Err(Remains::Host(dead)),
-            (true, false) => Ok(self.release_entry(dead, entry, false, |_| {})),
-            (true, true) => self.release_or_hand_over(dead, entry, is_plain),
+            (true, false) => Ok(self.release_entry(dead, entry, false, may_keep.then_some(kept), |_| {})),
+            (true, true) => {
+                kept.unlock();
+                self.release_or_hand_over(dead, entry, is_plain)
+            }
         }
     }
 
@@ -118,7 +132,7 @@ impl<T: Threading, K: Keep> Table<T, K> {
     ) -> Result<bool, Remains<T>> {
         let (mut values, mut panic) =
             (Values { first: None, others: Vec::new(), links: Vec::new() }, FirstPanic::default());
-        let had_entry = self.release_entry(dead, entry, true, |cell| {
+        let had_entry = self.release_entry(dead, entry, true, None, |cell| {
             // SAFETY: the host is dead, and this thread owns its entry.
             unsafe {
                 if is_plain {
@@ -150,7 +164,7 @@ impl<T: Threading, K: Keep> Table<T, K> {
             }
         };
         let entry = self.take_if(&dead, |_| true);
-        self.release_entry(dead, entry, true, |cell| {
+        self.release_entry(dead, entry, true, None, |cell| {
             panic.catch(|| links.extend(Self::owned_host(cell)));
             // SAFETY: the host is dead, and this thread owns its entry.
             panic.catch(|| release_fully(|| unsafe { (cell.column.release)(cell) }));
@@ -195,6 +209,7 @@ impl<T: Threading, K: Keep> Table<T, K> {
         Dead(tether, death): Dead<T>,
         entry: Option<RowSet>,
         has_values: bool,
+        kept: Option<&mut Kept<'_>>,
         mut release: impl FnMut(AnyCell<'_>),
     ) -> bool {
         let Some(entry) = entry else {
@@ -225,14 +240,14 @@ impl<T: Threading, K: Keep> Table<T, K> {
         if Tether::<T>::NEEDS_BARRIER {
             self.defer(husk, has_lent_values)
         } else {
-            Self::free(husk)
+            Self::free(husk, kept)
         }
         true
     }
 
     fn hide(dead: &RowSet) {
         // SAFETY: the host is dead.
-        dead.rows().iter().for_each(|row| unsafe { row.retire(false) });
+        dead.rows().iter().for_each(|row| unsafe { row.retire(false, &mut Kept::default()) });
     }
 
     fn defer(&self, husk: Husk<T>, has_lent_values: bool) {
@@ -259,20 +274,20 @@ impl<T: Threading, K: Keep> Table<T, K> {
         let husks = std::mem::replace(&mut *self.limbo.lock(), Limbo::EMPTY).husks;
         if !husks.is_empty() {
             Ticket::now(true).wait();
-            husks.into_iter().for_each(Self::free);
+            husks.into_iter().for_each(|husk| Self::free(husk, None));
         }
     }
 
     /// Any barrier that it needs has passed.
     #[inline(always)]
-    fn free(Husk { tether, entry, has_values }: Husk<T>) {
+    fn free(Husk { tether, entry, has_values }: Husk<T>, mut kept: Option<&mut Kept<'_>>) {
         for row in entry.rows() {
             // SAFETY: the host is dead, this thread owns its entry, and no access to it is still under way.
             unsafe {
                 if has_values {
                     row.erased(false).release(&mut FirstPanic::default());
                 }
-                row.retire(true);
+                row.retire(true, kept.as_deref_mut().unwrap_or(&mut Kept::default()));
             }
         }
         drop(entry);

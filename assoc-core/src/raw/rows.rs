@@ -16,7 +16,7 @@ use once_cell::race::OnceBox;
 use super::chunk::{AlignedIds, Cells, Ids, RowRef};
 use super::hints::{Hints, MAX_ROWS, Passes, UNBOUNDED};
 use super::key::RawKey;
-use super::lock::Lock;
+use super::lock::{Kept, Lock};
 use super::plan::{CHUNK, Plan, SHARDS};
 use super::schema::{Row, Schema};
 use super::versions::Versions;
@@ -102,13 +102,15 @@ impl RowRef {
     /// # Safety
     ///
     /// Nobody can borrow the host. A row that is freed has had its values released, and is not used again.
+    /// The rows outlive `kept`.
     #[inline(always)]
-    pub(super) unsafe fn retire(self, and_free: bool) {
+    pub(super) unsafe fn retire(self, and_free: bool, kept: &mut Kept<'_>) {
         let ((ids, slot), rows, plan) = (self.parts(), self.rows(), &self.contents().plan);
         let at = ids.shard % SHARDS;
         rows.write(
             at,
             plan.is_local,
+            kept,
             #[inline(always)]
             |shard| {
                 let id = ids.ids[slot].load(Relaxed);
@@ -218,10 +220,16 @@ impl Rows {
     }
 
     #[inline(always)]
-    fn write<R>(&self, shard: usize, is_local: bool, write: impl FnOnce(&mut Shard) -> R) -> R {
+    fn write<'r, R>(
+        &'r self,
+        shard: usize,
+        is_local: bool,
+        kept: &mut Kept<'r>,
+        write: impl FnOnce(&mut Shard) -> R,
+    ) -> R {
         let lock = self.shards[shard].get_or_init(|| Box::new(Lock::new(Shard::new())));
         // SAFETY: by the contract of `prepare`. No caller comes back in.
-        unsafe { lock.with(is_local, write) }
+        unsafe { lock.with_and_keep(is_local, kept, write) }
     }
 }
 
@@ -250,10 +258,12 @@ impl Prepared<'_> {
     /// Gives the host a row of unset cells, unless the hints know of one. Says whether it is new.
     #[inline(always)]
     pub(super) fn insert(self, id: usize) -> (RowRef, bool) {
+        prefetch(id);
         let (Self { rows, contents, plan }, at) = (self, self.plan.shard_of(id));
         rows.write(
             at,
             plan.is_local,
+            &mut Kept::default(),
             #[inline(always)]
             |shard| {
                 let index = match rows.indexes[at].get() {
@@ -286,6 +296,17 @@ impl Prepared<'_> {
                 (row, true)
             },
         )
+    }
+}
+
+/// A host's first write is usually followed by a look at the host, whose cache miss can begin now.
+#[inline(always)]
+fn prefetch(_host: usize) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    // SAFETY: the processor has the instruction, which takes any address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(ptr::without_provenance(_host));
     }
 }
 
@@ -369,7 +390,9 @@ impl Drop for Rows {
         };
         let mut panic = FirstPanic::default();
         for at in (0..SHARDS).filter(|&at| self.shards[at].get().is_some()) {
-            let chunks = self.write(at, contents.plan.is_local, |shard| std::mem::take(&mut shard.chunks));
+            let chunks = self.write(at, contents.plan.is_local, &mut Kept::default(), |shard| {
+                std::mem::take(&mut shard.chunks)
+            });
             for chunk in &chunks {
                 let used = chunk.all & !chunk.free;
                 for slot in (0..CHUNK).filter(|slot| used >> slot & 1 != 0) {

@@ -58,7 +58,7 @@ macro_rules! in_global_table {
 
             fn __assoc_rows(this: &Self) -> Vec<AnyRow<'_>> {
                 // SAFETY: the host is borrowed, by a thread that may use its values.
-                $table.rows_of(address_of(this)).iter().flat_map(RowSet::rows).map(|row| unsafe { row.erased(Self::__assoc_is_atomic()) }).collect()
+                $table.rows_of(address_of(this)).0.iter().flat_map(RowSet::rows).map(|row| unsafe { row.erased(Self::__assoc_is_atomic()) }).collect()
             }
 
             #[inline(always)]

@@ -1,4 +1,5 @@
-//! The association table: a `DashMap` from each `Arc` or `Rc` host to its rows.
+//! The association table: a `DashMap` from each `Arc` or `Rc` host to its rows, but for those of
+//! [`direct`] keys.
 //!
 //! A live host's rows only grow in number. Whoever takes a dead host's rows out of the table owns them.
 
@@ -107,6 +108,12 @@ impl<T: Threading, K: Keep> Table<T, K> {
         Self { map: OnceLock::new(), limbo: Mutex::new(Limbo::EMPTY), threading: PhantomData }
     }
 
+    /// Whether every row so far is a direct key's.
+    #[inline(always)]
+    pub(super) fn is_all_direct(&self) -> bool {
+        Self::HAS_DIRECT_KEYS && self.map.get().is_none()
+    }
+
     /// The caller borrows the host.
     #[cold]
     pub(super) fn find(&self, host: usize, key: &RawKey) -> Option<RowRef> {
@@ -133,13 +140,14 @@ impl<T: Threading, K: Keep> Table<T, K> {
         }
     }
 
-    /// Nobody else can release the host meanwhile.
+    /// Nobody else can release the host meanwhile. Also says whether it has an entry.
     #[inline(always)]
-    pub(super) fn rows_of(&self, host: usize) -> Option<RowSet> {
+    pub(super) fn rows_of(&self, host: usize) -> (Option<RowSet>, bool) {
         let mut rows = None;
         self.visit_entry(host, |row| RowSet::add(&mut rows, row));
+        let has_entry = rows.is_some();
         Self::visit_direct(host, None, |row| RowSet::add(&mut rows, row));
-        rows
+        (rows, has_entry)
     }
 
     /// Finds the host's row among `rows`, or adds it. A host is a newcomer with its first row, and
@@ -207,8 +215,11 @@ impl<T: Threading, K: Keep> Table<T, K> {
     pub(super) fn take_if(&self, dead: &Dead<T>, is_wanted: impl FnOnce(&RowSet) -> bool) -> Option<RowSet> {
         let host = dead.address();
         if Self::HAS_DIRECT_KEYS {
-            let rows = self.rows_of(host).filter(is_wanted)?;
-            self.map.get().map(|map| map.remove(&host));
+            let (rows, has_entry) = self.rows_of(host);
+            let rows = rows.filter(is_wanted)?;
+            if has_entry {
+                self.map.get()?.remove(&host);
+            }
             return Some(rows);
         }
         self.map.get()?.remove_if(&host, |_, entry| is_wanted(&entry.rows)).map(|(_, entry)| entry.rows)

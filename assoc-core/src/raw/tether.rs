@@ -87,12 +87,24 @@ fn acquire_for_sanitizer(count: usize) {
 /// A host of this many bytes is worth a sweep of its own.
 const LARGE: usize = 16 << 10;
 
-type Room = MaybeUninit<[*const (); 2]>;
+/// Room for a `Weak`, as two words: those travel in registers, where an array would not.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Room(MaybeUninit<*const ()>, MaybeUninit<*const ()>);
+
+impl Room {
+    /// It holds a `P::Weak`.
+    #[inline(always)]
+    unsafe fn weak<P: SharedPointer>(self) -> ManuallyDrop<P::Weak> {
+        // SAFETY: passed on to the caller.
+        unsafe { std::mem::transmute_copy(&self) }
+    }
+}
 
 struct VTable {
-    is_dead: unsafe fn(&Room) -> bool,
-    address: unsafe fn(&Room) -> usize,
-    drop: unsafe fn(&mut Room),
+    is_dead: unsafe fn(Room) -> bool,
+    address: unsafe fn(Room) -> usize,
+    drop: unsafe fn(Room),
     pointer_type: fn() -> TypeId,
     is_atomic: bool,
     is_large: bool,
@@ -106,9 +118,9 @@ impl VTable {
         // SAFETY: this vtable is given only to a room that holds a `P::Weak`.
         unsafe {
             Self {
-                is_dead: |room| P::__assoc_is_dead(&*room.as_ptr().cast()),
-                address: |room| P::__assoc_address(&*room.as_ptr().cast()),
-                drop: |room| room.as_mut_ptr().cast::<P::Weak>().drop_in_place(),
+                is_dead: |room| P::__assoc_is_dead(&room.weak::<P>()),
+                address: |room| P::__assoc_address(&room.weak::<P>()),
+                drop: |room| ManuallyDrop::drop(&mut room.weak::<P>()),
                 pointer_type: typeid::of::<P>,
                 is_atomic: P::Threading::ATOMIC,
                 is_large,
@@ -134,9 +146,9 @@ impl AnyWeak {
                 [VTable::new::<P>(true, false), VTable::new::<P>(true, true)],
             ]
         };
-        let mut room = Room::uninit();
+        let mut room = Room(MaybeUninit::uninit(), MaybeUninit::uninit());
         // SAFETY: `VTable::new` checks that it fits.
-        unsafe { room.as_mut_ptr().cast::<P::Weak>().write(P::__assoc_downgrade(host)) };
+        unsafe { (&raw mut room).cast::<P::Weak>().write(P::__assoc_downgrade(host)) };
         Self(room, &vtables[usize::from(size_of_val::<P::Target>(host) >= LARGE)][usize::from(is_anchor)])
     }
 
@@ -149,16 +161,16 @@ impl AnyWeak {
     /// It was made from a `P`, lifetimes included, which this thread may have.
     pub(super) unsafe fn upgrade<P: SharedPointer>(&self) -> Option<P> {
         // SAFETY: passed on to the caller.
-        P::__assoc_upgrade(unsafe { &*self.0.as_ptr().cast() })
+        P::__assoc_upgrade(&*unsafe { self.0.weak::<P>() })
     }
 }
 
 impl Drop for AnyWeak {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if !self.1.is_anchor {
             // SAFETY: the vtable is this room's own.
-            unsafe { (self.1.drop)(&mut self.0) };
+            unsafe { (self.1.drop)(self.0) };
         }
     }
 }
@@ -184,13 +196,13 @@ impl<T: Threading> Tether<T> {
     #[inline]
     pub(crate) fn is_dead(&self) -> bool {
         // SAFETY: the vtable is this room's own.
-        unsafe { (self.0.1.is_dead)(&self.0.0) }
+        unsafe { (self.0.1.is_dead)(self.0.0) }
     }
 
     #[inline]
     pub(crate) fn address(&self) -> usize {
         // SAFETY: the vtable is this room's own.
-        unsafe { (self.0.1.address)(&self.0.0) }
+        unsafe { (self.0.1.address)(self.0.0) }
     }
 
     #[inline]
@@ -205,8 +217,8 @@ impl<T: Threading> Tether<T> {
     /// The global table has no entry for the host, and no row bears its id, unless another tether remains.
     #[inline]
     pub(super) unsafe fn cast_off(self) {
-        let mut weak = ManuallyDrop::new(self.0);
+        let weak = ManuallyDrop::new(self.0);
         // SAFETY: the vtable is this room's own.
-        unsafe { (weak.1.drop)(&mut weak.0) };
+        unsafe { (weak.1.drop)(weak.0) };
     }
 }

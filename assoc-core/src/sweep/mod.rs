@@ -30,7 +30,7 @@ pub use thread::Sweeper;
 use crate::hint::out_of_line;
 use crate::panics::FirstPanic;
 use crate::policy::Threading;
-use crate::raw::{self, Dead, Keep, Newcomer, Remains, Table, Tether};
+use crate::raw::{self, Dead, Keep, Kept, Newcomer, Remains, Table, Tether};
 use crate::sync::{Exclusive, per_thread};
 use backlog::{Backlog, Job};
 use queue::{Position, Queue, Reap, SEGMENT};
@@ -86,9 +86,11 @@ enum Driver {
     Finder,
 }
 
+type LockedQueue<T> = CachePadded<<T as Threading>::Lock<Queue<T>>>;
+
 pub(crate) struct Sweep<T: Threading> {
     kind: Kind,
-    queues: Box<[CachePadded<T::Lock<Queue<T>>>]>,
+    queues: Box<[LockedQueue<T>]>,
     backlog: Backlog<T>,
     is_forking: AtomicBool,
 }
@@ -98,6 +100,7 @@ struct Reaper<'t, T, K> {
     table: &'t Table<T, K>,
     is_handed_over: bool,
     is_ordered: bool,
+    kept: Kept<'t>,
     released: usize,
     others: Vec<(Remains<T>, Option<Position>)>,
 }
@@ -105,11 +108,12 @@ struct Reaper<'t, T, K> {
 impl<'t, T: Threading, K: Keep> Reaper<'t, T, K> {
     fn new(table: &'t Table<T, K>, driver: Driver, queue: usize) -> Self {
         let (is_handed_over, is_ordered) = (driver == Driver::Finder, queue == ORDERED);
-        Self { table, is_handed_over, is_ordered, released: 0, others: Vec::new() }
+        Self { table, is_handed_over, is_ordered, kept: Kept::default(), released: 0, others: Vec::new() }
     }
 
     /// Says whether any went to the backlog.
     fn finish(self, backlog: &Backlog<T>, cause: Option<u64>) -> bool {
+        drop(self.kept);
         let has_others = !self.others.is_empty();
         if has_others {
             backlog.add(self.others.into_iter(), cause);
@@ -121,7 +125,7 @@ impl<'t, T: Threading, K: Keep> Reaper<'t, T, K> {
 impl<T: Threading, K: Keep> Reap<T> for Reaper<'_, T, K> {
     #[inline(always)]
     fn reap(&mut self, dead: Dead<T>, position: Option<Position>) {
-        match self.table.release_if_plain(dead, self.is_handed_over) {
+        match self.table.release_if_plain(dead, self.is_handed_over, &mut self.kept) {
             Ok(had_entry) => self.released += usize::from(had_entry),
             Err(remains) => self.others.push((remains, position.filter(|_| self.is_ordered))),
         }

@@ -69,7 +69,7 @@ fn a_row_that_is_reused_is_not_taken_for_another_hosts() {
         || with_hosts(2),
         |(rows, last)| {
             // SAFETY: nobody looks that host up.
-            unsafe { last.retire(true) };
+            unsafe { last.retire(true, &mut Default::default()) };
             prepared(rows).insert(100);
         },
         |(rows, _)| (cell_of(rows, 1).is_some(), cell_of(rows, 101)),
