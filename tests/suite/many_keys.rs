@@ -1,6 +1,7 @@
 //! `Rc`s with any mix of many keys. The first few that a program uses are kept apart from the rest, so
 //! each test has a process of its own.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::thread;
@@ -74,19 +75,26 @@ fn functions_on_a_whole_host_reach_every_key() {
     });
 }
 
+/// A host that gains a destructor is watched a second time, and so can be found dead twice.
 #[test]
-fn a_destructor_may_make_hosts_while_its_own_is_released() {
+fn hosts_that_a_destructor_makes_keep_their_values() {
     static HOOK: Key<Arc<OnDrop>, Retain> = Key::new();
-    isolated(|| {
-        // So that the hook's key is among the first.
-        HOOK.set(&Rc::new(0), Some(on_drop(|| {})));
-        let census = Census::default();
-        for host in every_mix(&census).iter().step_by(16) {
-            let census = census.clone();
-            HOOK.set(host, Some(on_drop(move || drop(every_mix(&census)))));
+    thread_local!(static MADE: RefCell<Vec<Rc<usize>>> = const { RefCell::new(Vec::new()) });
+    fn make(count: usize) {
+        for host in (0..count).map(Rc::new) {
+            NUMBERS[0].set(&host, Some(*host));
+            MADE.with_borrow_mut(|made| made.push(host));
         }
-        while collect() > 0 {}
-        assert_eq!((stats().hosts, census.alive()), (0, 0));
+    }
+    isolated(|| {
+        let host = Rc::new(0);
+        NUMBERS[0].set(&host, Some(0));
+        make(500);
+        HOOK.set(&host, Some(on_drop(|| make(5000))));
+        drop(host);
+        collect();
+        assert!(MADE.with_borrow(|made| made.iter().all(|host| mix_of(host, **host) == 1)));
+        assert_eq!(stats().hosts, 5500);
     });
 }
 
