@@ -1,12 +1,14 @@
 //! The bounds that a category puts on its receiver, each with the message that a wrong one gets.
 //!
 //! The compiler shows a message only if no other trait is unmet. So each of these stands for all that
-//! its form of category needs, `Sized` included.
+//! its form of category needs, `Sized` included. Where it shows none, it still prints the bound's name,
+//! and for a local type its line, so those name the fix too.
 
+use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::{AnyHost, Host, LocalHost, LocalObject, Object, SharedHost, ViewKind};
+use crate::{AnyHost, Host, LocalHost, LocalObject, Object, SharedHost};
 
 /// The bound of a category on `T`.
 #[diagnostic::on_unimplemented(
@@ -16,10 +18,10 @@ use crate::{AnyHost, Host, LocalHost, LocalObject, Object, SharedHost, ViewKind}
     note = "for a value that you only borrow, or a scope's view, add `scoped` to the category and call it on `scope.of(&value)`; for an id or another handle, add `handle` and use `scope.of_handle(value)`",
     note = "the target must match what the pointer holds exactly: `dyn Trait + Send` is not `dyn Trait`, and an alias of the pointer goes after `host =`"
 )]
-pub trait ArcRcOrObjectOf<T: ?Sized>: Host<T> + Sized {}
+pub trait MustBeInArcRcOrObject<T: ?Sized>: Host<T> + Sized {} // or make the category `scoped`
 
 #[diagnostic::do_not_recommend]
-impl<H: Host<T>, T: ?Sized> ArcRcOrObjectOf<T> for H {}
+impl<H: Host<T>, T: ?Sized> MustBeInArcRcOrObject<T> for H {}
 
 /// The bound of a `nonatomic` category on `T`.
 #[diagnostic::on_unimplemented(
@@ -29,10 +31,10 @@ impl<H: Host<T>, T: ?Sized> ArcRcOrObjectOf<T> for H {}
     note = "for a value that you only borrow, add `scoped` to the category and call it on a `LocalScope`'s `of(&value)`",
     note = "the target must match what the pointer holds exactly; the pointer itself goes after `host =`"
 )]
-pub trait RcOrLocalObjectOf<T: ?Sized>: LocalHost<T> + Sized {}
+pub trait MustBeInRcOrLocalObject<T: ?Sized>: LocalHost<T> + Sized {}
 
 #[diagnostic::do_not_recommend]
-impl<H: LocalHost<T>, T: ?Sized> RcOrLocalObjectOf<T> for H {}
+impl<H: LocalHost<T>, T: ?Sized> MustBeInRcOrLocalObject<T> for H {}
 
 /// The bound of a category with no target.
 #[diagnostic::on_unimplemented(
@@ -40,10 +42,10 @@ impl<H: LocalHost<T>, T: ?Sized> RcOrLocalObjectOf<T> for H {}
     label = "not such a pointer",
     note = "keep the value in `Arc::new(..)` or `Rc::new(..)`, or name a target: `#[category(Type)]`"
 )]
-pub trait ArcOrRc<Threading>: SharedHost + AnyHost<Threading> + Sized {}
+pub trait MustBeInArcOrRc<Threading>: SharedHost + AnyHost<Threading> + Sized {}
 
 #[diagnostic::do_not_recommend]
-impl<H: SharedHost + AnyHost<Threading>, Threading> ArcOrRc<Threading> for H {}
+impl<H: SharedHost + AnyHost<Threading>, Threading> MustBeInArcOrRc<Threading> for H {}
 
 /// The bound of a category whose target `P` is itself a pointer, to `T`. That is seldom meant.
 #[diagnostic::on_unimplemented(
@@ -57,12 +59,14 @@ pub trait HostOfPointer<P, T: ?Sized>: Host<P> + Sized {}
 impl<H: Host<P>, P, T: ?Sized> HostOfPointer<P, T> for H {}
 
 /// What may follow `host =`. Going through `Deref` would make a generic category's supertrait cyclic.
+///
+/// Every type has `Holds<false>`, so that one which is no host fails [`assert_host`] and nothing else.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a host",
     label = "not an `Arc`, `Rc`, `Object` or `LocalObject`",
     note = "name one of those after `host =`, or remove `host =` to give the properties to every host of this type"
 )]
-pub trait Holds {
+pub trait Holds<const IS_HOST: bool = true> {
     /// The target.
     type Held: ?Sized;
 }
@@ -78,55 +82,85 @@ macro_rules! holds {
 
 holds!(Arc<T: ?Sized>, Rc<T: ?Sized>, Object<T>, LocalObject<T>);
 
-/// Has no implementation: it only explains a call on something other than the `host =` type.
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized> Holds<false> for T {
+    type Held = AnyType;
+}
+
+/// Compiles only for what may follow `host =`.
+pub const fn assert_host<H: ?Sized + Holds>() {}
+
+/// `H`, if it is `Sized`. Method lookup passes over a method with this receiver where it is not.
+pub type IfSized<H> = <() as SizedOnly<H>>::Host;
+
+/// Defines [`IfSized`].
+pub trait SizedOnly<H> {
+    /// `H` itself.
+    type Host;
+}
+
+impl<H> SizedOnly<H> for () {
+    type Host = H;
+}
+
+// The rest have no implementation. Their categories are implemented for one type, and these explain the others.
+
+/// The bound of a category whose `host =` is `H`, which holds a `T`.
 #[diagnostic::on_unimplemented(
     message = "this category exists only on `{H}`, not on `{Self}`",
     label = "not the type after `host =`",
     note = "pass the host itself, as `&{H}`; a method of the type inside can take `self: &Arc<Self>` or `self: &Rc<Self>`"
 )]
-pub trait SameHost<H> {}
+pub trait MustBeTheHost<H, T: ?Sized>: Host<T> + Sized {}
 
-/// Stands for the target of a scoped category that has none.
+/// Stands for a target that is missing.
 #[derive(Debug)]
 pub enum AnyType {}
 
-/// Each is a [`ViewKind`] to a `T`, under a name that says which views a scoped category exists on.
-macro_rules! view_bounds {
-    ($($(#[$doc:meta])* $name:ident: $message:tt, $fix:tt;)*) => {$(
-        $(#[$doc])*
-        #[diagnostic::on_unimplemented(
-            message = $message,
-            label = "not such a view",
-            note = $fix,
-            note = "the viewed type must be `{T}` exactly: for a `Box` or a reference called `child`, pass `&*child`"
-        )]
-        pub trait $name<'a, T: ?Sized>: ViewKind<'a, Target = T> {}
+/// The supertraits of a scoped category.
+pub trait ViewOf<T: ?Sized>: Deref<Target = T> + AnyHost + Sized {}
 
-        #[diagnostic::do_not_recommend]
-        impl<'a, H: ViewKind<'a, Target = T>, T: ?Sized> $name<'a, T> for H {}
-    )*};
-}
+/// The bound of a `scoped` category.
+#[diagnostic::on_unimplemented(
+    message = "this category is `scoped`, so it exists only on a scope's view of `{T}`",
+    label = "not such a view",
+    note = "call it on `scope.of(&value)`, or on `scope.of_shared(&pointer)` for an `Arc` or an `Rc`; if equal values are one host, such as ids, declare the category with `handle` and use `scope.of_handle(value)`",
+    note = "the viewed type must be `{T}` exactly: for a `Box` or a reference called `child`, pass `&*child`"
+)]
+pub trait MustBeAViewFromScopeOf<T: ?Sized>: ViewOf<T> {}
 
-view_bounds! {
-    /// For any view.
-    ViewOf: "this category is `scoped`, so it exists only on a scope's view of `{T}`",
-        "call it on `scope.of(&value)`, or on `scope.of_shared(&pointer)` for an `Arc` or an `Rc`; if equal values are one host, such as ids, declare the category with `handle` and use `scope.of_handle(value)`";
-    /// For any view from a `LocalScope`.
-    LocalViewOf: "this category is `scoped` and `nonatomic`, so it exists only on a `LocalScope`'s view of `{T}`",
-        "make the scope with `LocalScope::new()`, and call it on `scope.of(&value)` or `scope.of_shared(&pointer)`";
-    /// For a view made by `of`.
-    BorrowedViewOf: "this category is `scoped` and borrows, so it exists only on a view of `{T}` made by `of`",
-        "call it on `scope.of(&value)`: the host of `of_shared` may die before the scope does";
-    /// For a view made by a `LocalScope`'s `of`.
-    LocalBorrowedViewOf: "this category is `scoped` and `nonatomic` and borrows, so it exists only on a view of `{T}` made by a `LocalScope`'s `of`",
-        "make the scope with `LocalScope::new()`, and call it on `scope.of(&value)`";
-}
+/// The same, if it is `nonatomic`.
+#[diagnostic::on_unimplemented(
+    message = "this category is `scoped` and `nonatomic`, so it exists only on a `LocalScope`'s view of `{T}`",
+    label = "not such a view",
+    note = "make the scope with `LocalScope::new()`, and call it on `scope.of(&value)` or `scope.of_shared(&pointer)`",
+    note = "the viewed type must be `{T}` exactly: for a `Box` or a reference called `child`, pass `&*child`"
+)]
+pub trait MustBeAViewFromLocalScopeOf<T: ?Sized>: ViewOf<T> {}
 
-/// Has no implementation: it only explains a call on something other than a handle's view.
+/// The bound of a `scoped` category that has a lifetime.
+#[diagnostic::on_unimplemented(
+    message = "this category is `scoped` and borrows, so it exists only on a view of `{T}` made by `of`",
+    label = "not such a view",
+    note = "call it on `scope.of(&value)`: the host of `of_shared` may die before the scope does",
+    note = "the viewed type must be `{T}` exactly: for a `Box` or a reference called `child`, pass `&*child`"
+)]
+pub trait MustBeABorrowedViewFromScopeOf<T: ?Sized>: ViewOf<T> {}
+
+/// The same, if it is `nonatomic`.
+#[diagnostic::on_unimplemented(
+    message = "this category is `scoped` and `nonatomic` and borrows, so it exists only on a view of `{T}` made by a `LocalScope`'s `of`",
+    label = "not such a view",
+    note = "make the scope with `LocalScope::new()`, and call it on `scope.of(&value)`",
+    note = "the viewed type must be `{T}` exactly: for a `Box` or a reference called `child`, pass `&*child`"
+)]
+pub trait MustBeABorrowedViewFromLocalScopeOf<T: ?Sized>: ViewOf<T> {}
+
+/// The bound of a `handle` category.
 #[diagnostic::on_unimplemented(
     message = "this category is for handles, so it exists only on a view of `{T}` made by `of_handle`",
     label = "not such a view",
     note = "call it on `scope.of_handle(handle)`, which takes the handle by value: `of(&handle)` would identify only the place where it lies",
     note = "a `nonatomic` category needs a `LocalScope`"
 )]
-pub trait HandleViewOf<'a, T> {}
+pub trait MustBeAViewFromScopeOfHandle<T: ?Sized>: ViewOf<T> {}

@@ -6,6 +6,8 @@
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
+use crate::receivers::Holds;
+
 /// What those methods take and return.
 #[derive(Clone, Copy, Debug)]
 pub struct Unclaimed;
@@ -28,8 +30,8 @@ pub fn any_argument<T>() -> T {
     unreachable!("the check is compiled, but never called")
 }
 
-/// Says which steps of a type's chain of `Deref`s exist, and which start from a `&`. Each constant
-/// is true where its bound holds, and is otherwise [`NoDeref`]'s.
+/// Says whether a type is a host, which steps of its chain of `Deref`s exist, and which start from a `&`.
+/// Each constant is true where its bound holds, and is otherwise [`NoDeref`]'s.
 #[derive(Debug)]
 pub struct Derefs<T: ?Sized>(PhantomData<T>);
 
@@ -47,6 +49,7 @@ macro_rules! deref_facts {
 }
 
 deref_facts! {
+    IS_HOST for [T: Holds] T;
     FIRST for [T: ?Sized + Deref] T;
     SECOND for [T: ?Sized + Deref<Target: Deref>] T;
     THIRD for [T: ?Sized + Deref<Target: Deref<Target: Deref>>] T;

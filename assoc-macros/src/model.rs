@@ -204,15 +204,6 @@ impl Category {
         self.items().any(|item| matches!(item, TraitItem::Macro(_)))
     }
 
-    /// The bodies of its properties and methods.
-    pub(crate) fn bodies(&self) -> impl Iterator<Item = &Block> {
-        let methods = self.items().filter_map(|item| match item {
-            TraitItem::Fn(method) => method.default.as_ref(),
-            _ => None,
-        });
-        self.properties().filter_map(|(_, property)| property.body.as_ref()).chain(methods)
-    }
-
     /// The lifetime that a scoped category's values may borrow for.
     pub(crate) fn scope_lifetime(&self) -> Option<&Lifetime> {
         self.header.generics.lifetimes().next().filter(|_| self.args.scoped).map(|param| &param.lifetime)

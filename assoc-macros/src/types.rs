@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
-use syn::{GenericArgument, Ident, Lifetime, PathArguments, Type, TypeParamBound, TypeReference};
+use syn::{GenericArgument, Generics, Ident, Lifetime, PathArguments, Type, TypeParamBound, TypeReference};
 
 use crate::model::Policy;
 
@@ -61,6 +61,18 @@ pub(crate) fn spell_out_object_lifetime(ty: &mut Type) {
             object.bounds.push(TypeParamBound::Lifetime(Lifetime::new("'static", Span::call_site())));
         }
     }
+}
+
+/// `ty` as a constant can name it, with `'static` for each lifetime, unless it mentions one of `parameters`.
+pub(crate) fn without_parameters(ty: &Type, parameters: &Generics) -> Option<Type> {
+    let types = parameters.type_params().map(|param| &param.ident);
+    let mut names = types.chain(parameters.const_params().map(|param| &param.ident));
+    if names.any(|name| mentions(ty, &name.to_string())) {
+        return None;
+    }
+    let mut ty = ty.clone();
+    for_each_free_lifetime(&mut ty, |lifetime| *lifetime = Lifetime::new("'static", Span::call_site()));
+    Some(ty)
 }
 
 /// Calls `visit` on each lifetime that `ty` takes from its surroundings. An elided one is written

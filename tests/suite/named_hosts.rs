@@ -52,6 +52,22 @@ fn the_host_may_be_another_crates_alias() {
 }
 
 #[test]
+fn an_alias_may_borrow_and_its_category_may_be_generic() {
+    type Text<'a> = Rc<&'a str>;
+
+    #[category(host = Text<'_>, nonatomic)]
+    trait Parsed<T: std::str::FromStr + Clone> {
+        #[property(lazy)]
+        fn parsed(&self) -> Option<T> {
+            Rc::clone(self).parse().ok()
+        }
+    }
+
+    let text = String::from("7");
+    assert_eq!(Rc::new(text.as_str()).parsed(), Some(7_u8));
+}
+
+#[test]
 fn every_kind_of_host_can_be_named() {
     type List<T> = Rc<Vec<T>>;
 

@@ -106,6 +106,49 @@ fn a_method_from_a_macro_call_has_every_accessor() {
 }
 
 #[test]
+fn a_category_with_a_macro_call_can_be_dyn() {
+    macro_rules! logger {
+        () => {
+            fn log(&self, entry: T) -> (u8, usize) {
+                self.modify_entries(|entries| entries.push(entry));
+                (self.update_calls(|n| n + 1), self.inspect_entries(Vec::len))
+            }
+            fn skip(&self) -> u8
+            where
+                Self: Sized,
+            {
+                Self::update_calls(self, |n| n + 1)
+            }
+        };
+    }
+
+    macro_rules! check {
+        ($view:expr, $($option:ident)?) => {{
+            #[category(u8, $($option)?)]
+            trait Logged<T: Clone + Send + Sync> {
+                #[property(assign)]
+                fn calls(&self) -> u8;
+                #[property]
+                fn entries(&self) -> Vec<T>;
+                #[deprecated]
+                #[property]
+                fn unshared(&self) -> std::cell::Cell<u8>;
+                logger!();
+            }
+
+            let host = $view;
+            assert_eq!(Logged::<char>::skip(&host), 1);
+            assert_eq!((&host as &dyn Logged<char>).log('a'), (2, 1));
+            assert_eq!(host.modify_entries(Vec::<char>::pop), Some('a'));
+        }};
+    }
+
+    let scope = LocalScope::new();
+    check!(Arc::new(0_u8),);
+    check!(scope.of(&0_u8), scoped);
+}
+
+#[test]
 fn track_caller_works_through_dyn() {
     #[category(u8)]
     trait Located {
@@ -120,19 +163,53 @@ fn track_caller_works_through_dyn() {
 }
 
 #[test]
-fn a_scoped_body_may_descend_without_a_declared_lifetime() {
-    struct Tree(Vec<Tree>);
+fn a_scoped_body_that_calls_of_keeps_its_shared_views() {
+    struct Tree(Vec<&'static Tree>);
 
     #[category(Tree, scoped)]
     trait Tall {
         #[property(lazy)]
         fn height(&self) -> usize {
-            self.get().0.iter().map(|branch| 1 + self.scope().of(branch).height()).max().unwrap_or(0)
+            self.get().0.iter().map(|branch| 1 + self.scope().of(*branch).height()).max().unwrap_or(0)
         }
     }
 
-    let root = Tree(vec![Tree(vec![]), Tree(vec![Tree(vec![])])]);
-    assert_eq!(LocalScope::new().of(&root).height(), 2);
+    static LEAF: Tree = Tree(Vec::new());
+    let (root, scope) = (Arc::new(Tree(vec![&LEAF])), LocalScope::new());
+    assert_eq!((scope.of(&LEAF).height(), scope.of_shared(&root).height()), (0, 1));
+}
+
+#[test]
+fn a_category_for_one_type_may_have_any_item() {
+    #[category(u8, scoped)]
+    trait Varied<T: Default>: Clone {
+        type Wide = u16;
+        const LIMIT: Self::Wide = 256;
+        fn pair(self, (other, _): (Self, T)) -> [Self; 2] {
+            [self, other]
+        }
+        async fn later(&self) -> u8 {
+            **self
+        }
+    }
+
+    #[category(host = Arc<u8>)]
+    trait Opaque {
+        type Twin: Clone = Self;
+        fn twice(&self) -> impl Iterator<Item = Self::Twin> {
+            [self.clone(), self.clone()].into_iter()
+        }
+    }
+
+    fn limit<V: Varied<(), Wide = u16>>(_: &V) -> u16 {
+        V::LIMIT
+    }
+
+    let scope = LocalScope::new();
+    let [first, second] = scope.of(&1_u8).pair((scope.of(&2), ()));
+    drop(Varied::<()>::later(&first));
+    assert_eq!((*first, *second, limit(&first)), (1, 2, 256));
+    assert_eq!(Arc::new(3).twice().map(|twin| *twin).sum::<u8>(), 6);
 }
 
 #[test]
@@ -155,9 +232,40 @@ fn the_expansion_allows_nothing_that_may_be_forbidden() {
         }
     }
 
+    #[forbid(deprecated)]
+    #[category(u8)]
+    #[cfg_attr(any(), deprecated)]
+    trait Ageless {
+        #[property(assign)]
+        fn young(&self) -> u8;
+    }
+
     #[expect(deprecated)]
-    let sum = Arc::new(0).old() + strict::Aged::older(&Arc::new(0));
+    let sum = Arc::new(0).young() + Arc::new(0).old() + strict::Aged::older(&Arc::new(0));
     assert_eq!(sum, 0);
+}
+
+#[test]
+fn a_body_fulfils_its_expectations() {
+    #[category(u8)]
+    trait Sloppy {
+        #[expect(dropping_copy_types, dropping_references, for_loops_over_fallibles, let_underscore_drop)]
+        #[expect(trivial_casts, trivial_numeric_casts, unused_comparisons, while_true)]
+        #[allow(clippy::all)]
+        #[property(lazy)]
+        fn sloppy(&self) -> bool {
+            drop(**self);
+            drop(self);
+            let _ = self.to_string();
+            while true {
+                for _ in self.checked_add(1) {}
+                break;
+            }
+            *(&1_u8 as &u8) as u8 >= 0
+        }
+    }
+
+    assert!(Arc::new(0).sloppy());
 }
 
 #[test]

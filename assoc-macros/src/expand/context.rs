@@ -9,9 +9,9 @@ use super::generics::{
     as_generated_lifetime, fresh_lifetime, move_bounds_to_where_clause, push_predicate, storage_generics,
     without_bounds_on, without_defaults,
 };
-use super::{as_generated, generated};
+use super::{as_generated, generated, named_host};
 use crate::model::Category;
-use crate::types::{for_each_free_lifetime, pointee, spell_out_object_lifetime};
+use crate::types::{for_each_free_lifetime, spell_out_object_lifetime};
 
 pub(super) struct Context<'c> {
     pub(super) category: &'c Category,
@@ -28,6 +28,8 @@ pub(super) struct Context<'c> {
     pub(super) storage_generics: Generics,
     /// The name of `<Category>Mut`, if there is one.
     pub(super) writers: Option<Ident>,
+    /// Whether a macro call may declare bodies that stay in the trait, where `Self` may be a `dyn`.
+    pub(super) has_unsized_bodies: bool,
     pins_instantiation: bool,
 }
 
@@ -48,24 +50,22 @@ impl<'c> Context<'c> {
             });
         }
         let host = named.clone().filter(|_| args.host.is_some());
-        let inside =
-            |host| pointee(host).unwrap_or_else(|| parse_quote!(<#host as #krate::__private::Holds>::Held));
-        let target = host.as_ref().map(inside).or(named);
+        let (private, storage_generics) = (quote!(#krate::__private), storage_generics(&header.generics));
+        let target =
+            host.as_ref().map(|host| named_host::target(&private, host, &storage_generics)).or(named);
         let has_writers = category.properties().any(|(_, property)| {
             property.accessors.iter().any(|(accessor, _)| property.withholds(*accessor))
         });
-        let storage_generics = storage_generics(&header.generics);
         Self {
             category,
-            private: quote!(#krate::__private),
+            private,
             krate,
             target,
             host,
             elided,
             target_borrows,
-            lifetime: category
-                .scope_lifetime()
-                .map_or_else(|| fresh_lifetime(category, "scope"), as_generated_lifetime),
+            lifetime: scope_lifetime(category),
+            has_unsized_bodies: category.calls_macros() && !has_writers,
             pins_instantiation: !storage_generics.params.is_empty()
                 && !category.items().any(|item| matches!(item, TraitItem::Type(_))),
             storage_generics,
@@ -95,7 +95,8 @@ impl<'c> Context<'c> {
 
     /// Naming a deprecated trait warns even in its own implementation, as it would in the user's.
     pub(super) fn allow_deprecated(&self) -> Option<TokenStream> {
-        self.category.attrs.find("deprecated").map(|_| quote!(#[allow(deprecated)]))
+        let conditions = &self.category.attrs.find("deprecated")?.conditions;
+        Some(quote!(#[cfg_attr(all(#(#conditions),*), allow(deprecated))]))
     }
 
     /// Each `cfg` to emit an item under, and whether a `nonatomic` property exists there.
@@ -168,4 +169,16 @@ impl<'c> Context<'c> {
             }
         }
     }
+}
+
+/// A body that passes parts of `self.get()` to `of` needs the trait to declare this lifetime. The
+/// borrow checker takes no message of ours, but it prints the name, and points at the trait's.
+fn scope_lifetime(category: &Category) -> Lifetime {
+    if let Some(declared) = category.scope_lifetime() {
+        return as_generated_lifetime(declared);
+    }
+    let may_descend = ["scope", "of"].iter().all(|word| category.words.contains(*word));
+    let stem = if may_descend { "declare_a_lifetime_on_this_trait" } else { "scope" };
+    let Lifetime { ident, .. } = fresh_lifetime(category, stem);
+    Lifetime::new(&format!("'{ident}"), generated(category.header.ident.span()))
 }

@@ -14,12 +14,19 @@ pub(super) const IN_DECLARATIONS: &[&str] =
     &["missing_docs", "async_fn_in_trait", "clippy::missing_errors_doc", "clippy::missing_safety_doc"];
 
 pub(super) const IN_BODIES: &[&str] = &[
+    "dropping_copy_types",
+    "dropping_references",
+    "for_loops_over_fallibles",
     "irrefutable_let_patterns",
+    "let_underscore_drop",
     "path_statements",
+    "trivial_casts",
+    "trivial_numeric_casts",
     "unconditional_recursion",
     "unreachable_code",
     "unreachable_patterns",
     "unused_assignments",
+    "unused_comparisons",
     "unused_imports",
     "unused_labels",
     "unused_must_use",
@@ -27,6 +34,7 @@ pub(super) const IN_BODIES: &[&str] = &[
     "unused_results",
     "unused_unsafe",
     "unused_variables",
+    "while_true",
     "clippy::cast_possible_truncation",
     "clippy::cast_possible_wrap",
     "clippy::cast_precision_loss",

@@ -1,12 +1,12 @@
 //! Which types a category is implemented for, in each of its forms.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
-use syn::Generics;
+use quote::{ToTokens, quote};
+use syn::{Generics, ItemTrait};
 
 use super::generics::{add_static_bounds, fresh_lifetime, fresh_type, push_predicate};
-use super::{Context, storage};
-use crate::types::{mentions, pointee};
+use super::{Context, named_host, storage};
+use crate::types::pointee;
 
 /// Lets `impl DuckExt` and `dyn DuckExt` be used as hosts of a duck.
 pub(super) fn supertraits(context: &Context) -> Vec<TokenStream> {
@@ -26,41 +26,41 @@ pub(super) fn supertraits(context: &Context) -> Vec<TokenStream> {
 }
 
 /// The bound whose message a wrong receiver gets. The compiler shows it only if no other trait is
-/// unmet, so the implementation asks for this one alone.
+/// unmet, so an implementation asks for this one alone.
 pub(super) fn receiver_bound(context: &Context, is_local: bool) -> TokenStream {
-    let Context { krate, private, lifetime, target, .. } = context;
-    if context.category.args.scoped {
-        let local = if is_local { "Local" } else { "" };
-        let borrowed = if needs_borrowed_view(context) { "Borrowed" } else { "" };
-        let is_for_handles = context.category.args.handle;
-        let name = if is_for_handles {
-            format_ident!("HandleViewOf")
-        } else {
-            format_ident!("{local}{borrowed}ViewOf")
-        };
-        let target = target.as_ref().map_or_else(|| quote!(#private::AnyType), ToTokens::to_token_stream);
-        return quote!(#private::#name<#lifetime, #target>);
-    }
-    match (&context.host, target, is_local) {
-        (Some(host), ..) => quote!(#private::SameHost<#host>),
-        (None, Some(target), true) => quote!(#private::RcOrLocalObjectOf<#target>),
-        (None, Some(target), false) => match pointee(target) {
-            Some(inner) => quote!(#private::HostOfPointer<#target, #inner>),
-            None => quote!(#private::ArcRcOrObjectOf<#target>),
-        },
-        (None, None, _) => {
+    let target = context.target.as_ref().map(ToTokens::to_token_stream);
+    let Context { krate, private, category, .. } = context;
+    let name = receiver_trait(context, is_local);
+    match (&context.host, target) {
+        (Some(host), target) => quote!(#name<#host, #target>),
+        (None, None) if category.args.scoped => quote!(#name<#private::AnyType>),
+        (None, None) => {
             let threading = storage::threading(is_local);
-            quote!(#private::ArcOrRc<#krate::policy::#threading>)
+            quote!(#name<#krate::policy::#threading>)
         }
+        (None, Some(target)) => match context.target.as_ref().and_then(pointee) {
+            Some(inner) if !category.args.scoped && !is_local => {
+                quote!(#private::HostOfPointer<#target, #inner>)
+            }
+            _ => quote!(#name<#target>),
+        },
     }
 }
 
-/// A body that passes parts of `self.get()` to `of` needs its host borrowed for as long as the scope.
-fn needs_borrowed_view(context: &Context) -> bool {
-    let category = context.category;
-    let descends =
-        || category.bodies().any(|body| ["get", "scope", "of"].iter().all(|word| mentions(body, word)));
-    category.scope_lifetime().is_some() || (!category.words.contains("of_shared") && descends())
+pub(super) fn receiver_trait(context: &Context, is_local: bool) -> TokenStream {
+    let Context { private, category, .. } = context;
+    let name = match (category.args.scoped, category.scope_lifetime(), is_local) {
+        _ if category.args.handle => quote!(MustBeAViewFromScopeOfHandle),
+        (true, None, false) => quote!(MustBeAViewFromScopeOf),
+        (true, None, true) => quote!(MustBeAViewFromLocalScopeOf),
+        (true, Some(_), false) => quote!(MustBeABorrowedViewFromScopeOf),
+        (true, Some(_), true) => quote!(MustBeABorrowedViewFromLocalScopeOf),
+        _ if context.host.is_some() => quote!(MustBeTheHost),
+        _ if context.target.is_none() => quote!(MustBeInArcOrRc),
+        (false, _, false) => quote!(MustBeInArcRcOrObject),
+        (false, _, true) => quote!(MustBeInRcOrLocalObject),
+    };
+    quote!(#private::#name)
 }
 
 /// The generics and the type of the implementation.
@@ -71,12 +71,7 @@ pub(super) fn implementor(context: &Context, is_local: bool) -> (Generics, Token
     let (params, host) = match &context.host {
         _ if category.args.is_broken => (vec![quote!(#any)], quote!(#any)),
         Some(host) => {
-            // If an alias is no host, this spares each accessor an error of its own.
-            if let (Some(target), None, false) =
-                (&context.target, pointee(host), context.is_generic() || context.target_borrows)
-            {
-                push_predicate(&mut generics, quote!(#host: #krate::Host<#target>));
-            }
+            generics.make_where_clause().predicates.extend(named_host::assumption(context));
             if is_local {
                 push_predicate(&mut generics, quote!(#host: #krate::AnyHost<#krate::policy::Nonatomic>));
             }
@@ -89,12 +84,17 @@ pub(super) fn implementor(context: &Context, is_local: bool) -> (Generics, Token
         }
     };
     generics.params.extend(params.into_iter().flat_map(syn::parse2::<syn::GenericParam>));
-    add_static_bounds(&mut generics, &category.header.generics);
-    let supertraits = &category.header.supertraits;
-    if !supertraits.is_empty() {
-        push_predicate(&mut generics, quote!(Self: #supertraits));
-    }
+    add_declared_bounds(context, &mut generics);
     (generics, host)
+}
+
+/// What the trait's header asks of any implementation.
+pub(super) fn add_declared_bounds(context: &Context, generics: &mut Generics) {
+    let ItemTrait { generics: declared, supertraits, .. } = &context.category.header;
+    add_static_bounds(generics, declared);
+    if !supertraits.is_empty() {
+        push_predicate(generics, quote!(Self: #supertraits));
+    }
 }
 
 fn view(context: &Context, is_local: bool, generics: &mut Generics) -> (Vec<TokenStream>, TokenStream) {
@@ -109,14 +109,14 @@ fn view(context: &Context, is_local: bool, generics: &mut Generics) -> (Vec<Toke
         params.push(quote!(#name: #bound));
         quote!(#name)
     };
-    let kind = match (needs_borrowed_view(context), &context.target) {
+    let kind = match (category.scope_lifetime().is_some(), &context.target) {
         (_, Some(target)) if category.args.handle => quote!(#krate::ByHandle<#target>),
         (true, Some(target)) => quote!(#krate::Borrowed<#lifetime, #target>),
         (true, None) => {
             let target = parameter("ThisTarget", quote!(?::core::marker::Sized + 'static));
             quote!(#krate::Borrowed<#lifetime, #target>)
         }
-        (false, Some(_)) => parameter("ThisKind", receiver_bound(context, is_local)),
+        (false, Some(target)) => parameter("ThisKind", quote!(#krate::ViewKind<#lifetime, Target = #target>)),
         (false, None) => parameter("ThisKind", quote!(#krate::ViewKind<#lifetime, Target: 'static>)),
     };
     let flavor = if is_local {

@@ -23,8 +23,8 @@ pub(super) fn add(context: &Context, attrs: &Attrs, item: &TraitItem, parts: &mu
     let Items { declared, implemented } = &mut parts.category;
     let (declaration_attrs, body_attrs) = (route(attrs, Place::Declaration), route(attrs, Place::Body));
     match item {
-        TraitItem::Fn(method) if method.default.is_none() || !names_type_of_own_bound(context, method) => {
-            declared.extend(if attrs.0.iter().any(Attr::is_macro) && can_be_provided(&method.sig) {
+        TraitItem::Fn(method) if moves(context, method) => {
+            declared.extend(if is_rewritten(attrs, &method.sig) {
                 rewritten_declaration(attrs, &method.sig)
             } else {
                 declaration(declaration_attrs, &method.sig, end_of(method))
@@ -37,26 +37,65 @@ pub(super) fn add(context: &Context, attrs: &Attrs, item: &TraitItem, parts: &mu
                 body.map(ToTokens::to_token_stream),
             ));
         }
+        TraitItem::Type(TraitItemType { default: None, .. }) => {}
         TraitItem::Type(ty) => {
-            let Some((_, value)) = &ty.default else { return };
-            let bare = TraitItemType { default: None, ..ty.clone() };
-            let (name, generics, where_clause) = (&ty.ident, &ty.generics, &ty.generics.where_clause);
+            let (bare, definition) = (TraitItemType { default: None, ..ty.clone() }, type_definition(ty));
             declared.extend(quote!(#declaration_attrs #bare));
-            implemented.extend(quote!(#body_attrs type #name #generics = #value #where_clause;));
+            implemented.extend(quote!(#body_attrs #definition));
         }
-        // Its value may depend on that of an associated type, which only the implementation knows.
-        TraitItem::Const(constant) if constant.default.is_none() || mentions(constant, "Self") => {
+        TraitItem::Const(constant) if constant_moves(constant) => {
             let bare = TraitItemConst { default: None, ..constant.clone() };
             let value = constant.default.as_ref().map_or_else(stub, |(_, value)| value.to_token_stream());
-            let TraitItemConst { const_token, ident, ty, semi_token, .. } = constant;
+            let definition = constant_definition(constant, value);
             declared.extend(quote!(#declaration_attrs #bare));
-            implemented.extend(quote!(#body_attrs #const_token #ident: #ty = #value #semi_token));
+            implemented.extend(quote!(#body_attrs #definition));
         }
         _ => {
             let all_attrs = route(attrs, Place::Whole);
             declared.extend(quote!(#all_attrs #item));
         }
     }
+}
+
+/// What an implementation that never runs needs for this item, if that can be written without knowing `Self`.
+pub(super) fn stub_for_any_host(context: &Context, attrs: &Attrs, item: &TraitItem) -> Option<TokenStream> {
+    let stub = match item {
+        TraitItem::Fn(method) if mentions(&method.sig.output, "impl") => return None,
+        TraitItem::Fn(method) if moves(context, method) && !is_rewritten(attrs, &method.sig) => {
+            stub_for(&method.sig)
+        }
+        TraitItem::Type(ty) if ty.default.as_ref().is_none_or(|(_, value)| mentions(value, "Self")) => {
+            return None;
+        }
+        TraitItem::Type(ty) => type_definition(ty),
+        TraitItem::Const(constant) if constant_moves(constant) => constant_definition(constant, stub()),
+        _ => return Some(quote!()),
+    };
+    let attrs = route(attrs, Place::Helper);
+    Some(quote!(#attrs #stub))
+}
+
+fn moves(context: &Context, method: &TraitItemFn) -> bool {
+    method.default.is_none() || !names_type_of_own_bound(context, method)
+}
+
+/// Its value may depend on that of an associated type, which only the implementation knows.
+fn constant_moves(constant: &TraitItemConst) -> bool {
+    constant.default.is_none() || mentions(constant, "Self")
+}
+
+fn constant_definition(constant: &TraitItemConst, value: TokenStream) -> TokenStream {
+    let TraitItemConst { const_token, ident, ty, semi_token, .. } = constant;
+    quote!(#const_token #ident: #ty = #value #semi_token)
+}
+
+fn type_definition(TraitItemType { ident, generics, default, .. }: &TraitItemType) -> TokenStream {
+    let where_clause = &generics.where_clause;
+    default.iter().map(|(_, value)| quote!(type #ident #generics = #value #where_clause;)).collect()
+}
+
+fn is_rewritten(attrs: &Attrs, sig: &Signature) -> bool {
+    attrs.0.iter().any(Attr::is_macro) && can_be_provided(sig)
 }
 
 pub(super) fn declaration(attrs: TokenStream, sig: &Signature, end: Span) -> TokenStream {

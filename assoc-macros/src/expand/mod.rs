@@ -4,11 +4,12 @@
 //! trait DuckExt: Host<Duck> { <declarations> }
 //! trait DuckExtMut: DuckExt { <the writers of `readonly` properties> }
 //! trait __DuckExtNames { <each method's name, for error messages> }
+//! trait __DuckExtClosures: DuckExt { <`update_x` and the like, for methods that a macro call declares> }
 //! const _: () = {
 //!     <the key, the cells, and a marker type for each property>
 //!     impl<H: Host<Duck>> DuckExt for H { <accessors, and the bodies of ordinary methods> }
 //!     impl<H: Host<Duck>> DuckExtMut for H { .. }
-//!     <the check against shadowing>
+//!     <the check against shadowing, and the implementations that explain a wrong receiver>
 //! };
 //! ```
 
@@ -20,15 +21,19 @@ mod expectations;
 mod generics;
 mod hosts;
 mod items;
+mod macro_calls;
+mod named_host;
 mod names;
+mod refusal;
 mod shadow;
+mod signatures;
 mod storage;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ItemTrait;
 
-use crate::model::{Accessor, Category, MemberKind};
+use crate::model::{Category, MemberKind};
 use attrs::Place;
 use context::Context;
 pub(crate) use items::stub;
@@ -97,15 +102,8 @@ pub(crate) fn category(category: &Category) -> TokenStream {
     let Context { private, .. } = &context;
     let writers = writers_declaration(&context, &parts.writers.declared);
     let stray = category.calls_macros().then(|| quote!(use #private::stray::*;));
-    let (names, checked) = if category.args.is_broken {
-        Default::default()
-    } else {
-        let names = names::Names::new(&context);
-        (
-            names.declaration(),
-            vec![storage::expand(&context), names.implementation(), shadow::expand(&context, &names)],
-        )
-    };
+    let closures = macro_calls::expand(&context);
+    let (names, helpers) = (!category.args.is_broken).then(|| helpers(&context)).unzip();
     let lints = attrs::route(&category.attrs, Place::Bodies);
     let allow_deprecated = context.allow_deprecated();
     let implementations = implementations(&context, &parts);
@@ -114,14 +112,23 @@ pub(crate) fn category(category: &Category) -> TokenStream {
         #declaration
         #writers
         #names
+        #closures
 
         #lints
         #allow_deprecated
         const _: () = {
-            #(#checked)*
+            #helpers
             #implementations
         };
     }
+}
+
+/// What only a category with a known target has: one item beside the trait, and those that stay hidden.
+fn helpers(context: &Context) -> (TokenStream, TokenStream) {
+    let names = names::Names::new(context);
+    let hidden = [storage::expand(context), names.implementation(), shadow::expand(context, &names)];
+    let hidden = hidden.into_iter().chain(named_host::check(context)).chain(refusal::expand(context));
+    (names.declaration(), hidden.collect())
 }
 
 fn declaration(context: &Context, items: &TokenStream) -> TokenStream {
@@ -129,10 +136,9 @@ fn declaration(context: &Context, items: &TokenStream) -> TokenStream {
     let ItemTrait { vis, unsafety, trait_token, ident, generics, supertraits, brace_token, .. } =
         &category.header;
     let attrs = attrs::route(&category.attrs, Place::Trait);
-    // What a macro call declares stays in the trait, where only a sized `Self` has every accessor.
-    let mut accessors = category.properties().flat_map(|(_, property)| &property.accessors);
-    let is_sized = category.calls_macros() && accessors.any(|(accessor, _)| *accessor == Accessor::Update);
-    let sized = is_sized.then(|| quote!(::core::marker::Sized));
+    // What a macro call declares stays in the trait, where only a sized `Self` has `<Category>Mut`.
+    let sized =
+        (category.calls_macros() && !context.has_unsized_bodies).then(|| quote!(::core::marker::Sized));
     let supertraits =
         supertraits.iter().map(ToTokens::to_token_stream).chain(hosts::supertraits(context)).chain(sized);
     let where_clause = &generics.where_clause;

@@ -70,10 +70,6 @@ impl<'n> Names<'n> {
         let (context, name) = (self.context, self.trait_ref());
         let implement = |(cfg, is_local)| {
             let (mut generics, bound) = (self.generics.clone(), hosts::receiver_bound(context, is_local));
-            if context.category.args.scoped && context.category.scope_lifetime().is_none() {
-                let lifetime = &context.lifetime;
-                generics.params.push(parse_quote!(#lifetime));
-            }
             generics.params.push(parse_quote!(__AssocHost: ?::core::marker::Sized));
             push_predicate(&mut generics, quote!(__AssocHost: #bound));
             // The target is on the compiler's list of types that were tried, so naming it adds no line.

@@ -11,12 +11,12 @@ use std::collections::HashSet;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{ConstParam, GenericParam, Type, TypeParam, parse_quote};
+use syn::{Type, parse_quote};
 
 use super::Context;
 use super::generics::push_predicate;
 use super::names::{Method, Names};
-use crate::types::{first_type_argument, for_each_free_lifetime, mentions};
+use crate::types::{first_type_argument, without_parameters};
 
 /// The compiler's time for a function grows faster than its length.
 const CHECKS_PER_FUNCTION: usize = 64;
@@ -31,18 +31,14 @@ pub(super) fn expand(context: &Context, names: &Names) -> TokenStream {
         quote!(#cfg #private::assert_unclaimed(#call);)
     });
 
-    let (mut generics, mut target) = (names.generics.clone(), target.clone());
-    let is_generic = context.storage_generics.params.iter().any(|param| match param {
-        GenericParam::Type(TypeParam { ident, .. }) | GenericParam::Const(ConstParam { ident, .. }) => {
-            mentions(&target, &ident.to_string())
-        }
-        GenericParam::Lifetime(_) => false,
-    });
-    let depth = if is_generic { generic_depth(private, &target) } else { depth(private, &mut target) };
+    let mut generics = names.generics.clone();
+    let concrete = without_parameters(target, &context.storage_generics);
+    let depth = concrete.as_ref().map_or_else(|| generic_depth(private, target), |ty| depth(private, ty));
+    let target = concrete.as_ref().unwrap_or(target);
     let chain = quote!(<#target as #private::DerefChain<__ASSOC_DEPTH>>);
     let names = names.trait_ref();
     push_predicate(&mut generics, quote!(for<'__never> #chain::Last: #names));
-    if !is_generic {
+    if concrete.is_some() {
         for step in [quote!(First), quote!(Second), quote!(Third)] {
             push_predicate(&mut generics, quote!(for<'__never> #chain::#step: ::core::ops::DerefMut));
         }
@@ -62,9 +58,8 @@ pub(super) fn expand(context: &Context, names: &Names) -> TokenStream {
     }
 }
 
-/// How many `Deref`s to look through. A constant cannot name a lifetime, so they all become `'static`.
-fn depth(private: &TokenStream, target: &mut Type) -> TokenStream {
-    for_each_free_lifetime(target, |lifetime| *lifetime = parse_quote!('static));
+/// How many `Deref`s to look through.
+fn depth(private: &TokenStream, target: &Type) -> TokenStream {
     let derefs = quote!(#private::Derefs::<#target>);
     // Nothing behind a `&` can be borrowed mutably, so the chain ends at one.
     quote!(#private::depth(&[
@@ -74,7 +69,7 @@ fn depth(private: &TokenStream, target: &mut Type) -> TokenStream {
     ]))
 }
 
-/// Nor can it name a parameter, and only for a `Vec` is it safe to put another type in its place.
+/// A constant cannot name a parameter, and only for a `Vec` is it safe to put another type in its place.
 fn generic_depth(private: &TokenStream, target: &Type) -> TokenStream {
     let mut sample = target.clone();
     match first_type_argument(&mut sample) {

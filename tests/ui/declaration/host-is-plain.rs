@@ -8,4 +8,12 @@ trait Counted {
     fn count(&self) -> u32;
 }
 
+struct Egg<'a>(&'a Duck);
+
+#[category(host = Egg<'_>)]
+trait Tagged<T: Copy + Send> {
+    #[property(assign)]
+    fn tag(&self) -> Option<T>;
+}
+
 fn main() {}

@@ -1,19 +1,45 @@
 mod birds {
-    pub struct Duck;
+    use assoc_core::category;
 
-    #[assoc_core::category(Duck)]
-    pub trait Counted {
+    pub struct Duck(pub u8);
+
+    #[category(Duck)]
+    pub trait Plain {
         #[property(assign)]
-        fn hits(&self) -> u32;
+        fn plain(&self) -> u32;
+    }
+
+    #[category(Duck, nonatomic)]
+    pub trait Local {
+        #[property(assign)]
+        fn local(&self) -> u32;
+    }
+
+    #[category(Duck, scoped)]
+    pub trait Scoped {
+        #[property(assign)]
+        fn scoped(&self) -> u32;
+    }
+
+    #[category(u8, handle)]
+    pub trait Handle {
+        #[property(assign)]
+        fn handle(&self) -> u32;
+    }
+
+    #[category(host = std::sync::Arc<Duck>)]
+    pub trait Named {
+        #[property(assign)]
+        fn named(&self) -> u32;
     }
 }
 
-use birds::{Counted, Duck};
-
-fn hits(duck: &Duck) {
-    duck.hits();
-}
+use birds::{Duck, Handle, Local, Named, Plain, Scoped};
 
 fn main() {
-    Duck.hits();
+    Duck(0).plain();
+    std::sync::Arc::new(Duck(0)).local();
+    Duck(0).scoped();
+    0_u8.handle();
+    std::rc::Rc::new(Duck(0)).named();
 }
