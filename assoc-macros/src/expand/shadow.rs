@@ -5,6 +5,9 @@
 //!     assert_unclaimed((*target).lines());    // finds any other method first
 //! }
 //! ```
+//!
+//! A clash with another arity also gets the compiler's error for that. A path would spare it, but finds
+//! functions with no `self`, and is ambiguous beside a trait's method.
 
 use std::collections::HashSet;
 

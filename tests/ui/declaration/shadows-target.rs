@@ -10,6 +10,8 @@ impl Duck {
     fn set_age(&self, _: u8) {}
 
     fn fly(&self) {}
+
+    fn dive(&self, _depth: u8) {}
 }
 
 #[category(Duck, shadows(swim))]
@@ -19,6 +21,7 @@ trait DuckExt {
     #[property]
     fn age(&self) -> u8;
     fn fly(&self) {}
+    fn dive(&self) {}
 }
 
 fn main() {}
