@@ -41,9 +41,13 @@ fn declarations() -> Vec<(TokenStream, TokenStream)> {
         (
             quote!(host = Rc<Vec<T>>, nonatomic),
             quote!(
+                #[deprecated]
                 trait Exact<T> {
                     #[property(lazy)]
                     fn log(&self) -> &Cell<u8>;
+                    #[property]
+                    fn name(&self) -> String;
+                    more!();
                 }
             ),
         ),

@@ -10,7 +10,7 @@ use assoc_core::{LocalScope, category};
 #[test]
 fn a_method_may_name_a_type_of_its_own_bound() {
     #[category([u8])]
-    trait Converted {
+    trait Converted: Sized {
         fn convert<T>(self) -> Result<T, Self::Error>
         where
             Self: TryInto<T> + Sized,
@@ -201,6 +201,14 @@ fn a_category_for_one_type_may_have_any_item() {
         }
     }
 
+    #[category(host = Arc<u8>)]
+    trait Converted: Sized {
+        type Error: From<Self> = Arc<u8>;
+        fn error(&self) -> Self::Error {
+            self.clone()
+        }
+    }
+
     fn limit<V: Varied<(), Wide = u16>>(_: &V) -> u16 {
         V::LIMIT
     }
@@ -210,6 +218,7 @@ fn a_category_for_one_type_may_have_any_item() {
     drop(Varied::<()>::later(&first));
     assert_eq!((*first, *second, limit(&first)), (1, 2, 256));
     assert_eq!(Arc::new(3).twice().map(|twin| *twin).sum::<u8>(), 6);
+    assert_eq!(*Arc::new(3).error(), 3);
 }
 
 #[test]
@@ -236,12 +245,24 @@ fn the_expansion_allows_nothing_that_may_be_forbidden() {
     #[category(u8)]
     #[cfg_attr(any(), deprecated)]
     trait Ageless {
-        #[property(assign)]
+        #[property(assign, readonly)]
         fn young(&self) -> u8;
     }
 
+    #[forbid(deprecated, non_local_definitions)]
+    #[category(host = Arc<u8>)]
+    #[deprecated]
+    trait Retired {
+        #[property(assign)]
+        fn pension(&self) -> u8;
+        fn income(&self) -> u8 {
+            self.pension()
+        }
+    }
+
+    let host = Arc::new(0);
     #[expect(deprecated)]
-    let sum = Arc::new(0).young() + Arc::new(0).old() + strict::Aged::older(&Arc::new(0));
+    let sum = host.young() + host.old() + strict::Aged::older(&host) + (&host as &dyn Retired).income();
     assert_eq!(sum, 0);
 }
 

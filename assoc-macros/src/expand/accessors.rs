@@ -15,7 +15,7 @@ use syn::{Block, Signature, Token, parse_quote};
 use super::attrs::{Place, route};
 use super::items::{declaration, definition, stub};
 use super::signatures::{Signatures, parameter};
-use super::{Context, Items, Parts, docs, generated, located_over, storage};
+use super::{Context, Items, Parts, docs, generated, located_over, macro_calls, storage};
 use crate::model::{Accessor, Attrs, Policy, Property};
 use crate::types::peel;
 
@@ -58,12 +58,17 @@ pub(super) fn add(context: &Context, attrs: &Attrs, property: &Property, number:
         let items = if property.withholds(*accessor) { &mut parts.writers } else { &mut parts.category };
         let (doc, sig) = (docs::accessor(*accessor, property), signatures.accessor(*accessor, name));
         let body = if is_stub { stub() } else { writer.accessor(*accessor) };
-        items.declared.extend(quote!(#[doc = #doc] #declaration_attrs #sig;));
+        let attrs = quote!(#[doc = #doc] #declaration_attrs);
         items.implemented.extend(quote!(#helper_attrs #[inline] #sig #body));
         if context.has_unsized_bodies && accessor.takes_closure() {
-            let (sig, stub) = (signatures.with_dyn_closure(*accessor, name), stub());
-            items.declared.extend(quote!(#[doc(hidden)] #helper_attrs #sig #stub));
-            items.implemented.extend(quote!(#helper_attrs #[inline] #sig #body));
+            let (sized, twin) = macro_calls::signatures(&signatures, *accessor, name);
+            let (hidden, stub) = (quote!(#[doc(hidden)] #helper_attrs), stub());
+            // Rustdoc checks no bodies, so it can have the plain receiver.
+            items.declared.extend(quote!(#[cfg(doc)] #attrs #sig; #[cfg(not(doc))] #attrs #sized;));
+            items.declared.extend(quote!(#hidden #twin #stub));
+            items.implemented.extend(quote!(#hidden #[inline] #twin #body));
+        } else {
+            items.declared.extend(quote!(#attrs #sig;));
         }
     }
 }

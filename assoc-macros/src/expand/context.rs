@@ -93,12 +93,6 @@ impl<'c> Context<'c> {
         }
     }
 
-    /// Naming a deprecated trait warns even in its own implementation, as it would in the user's.
-    pub(super) fn allow_deprecated(&self) -> Option<TokenStream> {
-        let conditions = &self.category.attrs.find("deprecated")?.conditions;
-        Some(quote!(#[cfg_attr(all(#(#conditions),*), allow(deprecated))]))
-    }
-
     /// Each `cfg` to emit an item under, and whether a `nonatomic` property exists there.
     pub(super) fn threadings(&self) -> Vec<(TokenStream, bool)> {
         let nonatomic = self.category.properties().filter(|(_, property)| property.options.nonatomic);

@@ -64,9 +64,7 @@ pub(super) fn stub_for_any_host(context: &Context, attrs: &Attrs, item: &TraitIt
         TraitItem::Fn(method) if moves(context, method) && !is_rewritten(attrs, &method.sig) => {
             stub_for(&method.sig)
         }
-        TraitItem::Type(ty) if ty.default.as_ref().is_none_or(|(_, value)| mentions(value, "Self")) => {
-            return None;
-        }
+        TraitItem::Type(ty) if ty.default.is_none() || mentions(ty, "Self") => return None,
         TraitItem::Type(ty) => type_definition(ty),
         TraitItem::Const(constant) if constant_moves(constant) => constant_definition(constant, stub()),
         _ => return Some(quote!()),

@@ -19,9 +19,31 @@ use syn::ext::IdentExt;
 use syn::parse_quote;
 
 use super::attrs::{Place, route};
-use super::signatures::{Signatures, dyn_name, parameter};
-use super::{Context, as_generated};
+use super::signatures::{Signatures, parameter};
+use super::{Context, as_generated, deprecation};
 use crate::model::Accessor;
+
+/// The accessor's signature in the trait, and that of its twin, which a `dyn` can have.
+pub(super) fn signatures(
+    signatures: &Signatures,
+    accessor: Accessor,
+    name: &Ident,
+) -> (TokenStream, TokenStream) {
+    let Signatures { context: Context { private, .. }, this, ty, .. } = signatures;
+    let sized =
+        signatures.with_closure(accessor, &as_generated(name), &quote!(#this: &#private::IfSized<Self>));
+    let (twin, closure) = (twin(name), parameter(accessor));
+    let (argument, bound) = (signatures.closure_argument(accessor), signatures.value_bound(accessor));
+    let output = (accessor == Accessor::Update).then(|| quote!(-> #ty));
+    (
+        quote!(#sized Self: ::core::marker::Sized),
+        quote!(fn #twin(&#this, #closure: &mut dyn ::core::ops::FnMut(#argument) #output) #output where #bound),
+    )
+}
+
+fn twin(name: &Ident) -> Ident {
+    as_generated(&format_ident!("__assoc_{}", name.unraw()))
+}
 
 pub(super) fn expand(context: &Context) -> Option<TokenStream> {
     if !context.has_unsized_bodies {
@@ -40,7 +62,7 @@ pub(super) fn expand(context: &Context) -> Option<TokenStream> {
     let name = as_generated(&format_ident!("__{}Closures", ident.unraw()));
     let (supertrait, this) = (context.trait_ref(ident), context.trait_ref(&name));
     let (lints, allow_deprecated) =
-        (route(&context.category.attrs, Place::Helper), context.allow_deprecated());
+        (route(&context.category.attrs, Place::Helper), deprecation::allow(context));
     let declared = context.trait_generics();
     let mut generics = declared.clone();
     generics.params.push(parse_quote!(__AssocHost: ?::core::marker::Sized + #supertrait));
@@ -54,7 +76,7 @@ pub(super) fn expand(context: &Context) -> Option<TokenStream> {
 /// One accessor for any `Self`, by way of its hidden twin.
 fn forward(signatures: &Signatures, accessor: Accessor, name: &Ident) -> TokenStream {
     let Signatures { context, this, .. } = signatures;
-    let (category, twin) = (context.trait_ref(&context.category.header.ident), dyn_name(name));
+    let (category, twin) = (context.trait_ref(&context.category.header.ident), twin(name));
     let sig = signatures.with_closure(accessor, &as_generated(name), &quote!(#this: &&Self));
     let closure = parameter(accessor);
     if accessor == Accessor::Update {

@@ -16,6 +16,7 @@
 mod accessors;
 mod attrs;
 mod context;
+mod deprecation;
 mod docs;
 mod expectations;
 mod generics;
@@ -95,32 +96,20 @@ pub(crate) fn category(category: &Category) -> TokenStream {
         }
     }
 
-    let declaration = declaration(&context, &parts.category.declared);
+    let declared = &parts.category.declared;
     if category.header.unsafety.is_some() {
-        return declaration;
+        return declaration(&context, declared);
     }
     let Context { private, .. } = &context;
     let writers = writers_declaration(&context, &parts.writers.declared);
     let stray = category.calls_macros().then(|| quote!(use #private::stray::*;));
     let closures = macro_calls::expand(&context);
     let (names, helpers) = (!category.args.is_broken).then(|| helpers(&context)).unzip();
-    let lints = attrs::route(&category.attrs, Place::Bodies);
-    let allow_deprecated = context.allow_deprecated();
-    let implementations = implementations(&context, &parts);
-    quote! {
-        #stray
-        #declaration
-        #writers
-        #names
-        #closures
-
-        #lints
-        #allow_deprecated
-        const _: () = {
-            #helpers
-            #implementations
-        };
-    }
+    let (lints, implementations) =
+        (attrs::route(&category.attrs, Place::Bodies), implementations(&context, &parts));
+    let (inside, beside) = deprecation::place(&context, &lints, &quote!(#helpers #implementations));
+    let declaration = declaration(&context, &quote!(#declared #inside));
+    quote!(#stray #declaration #writers #names #closures #beside)
 }
 
 /// What only a category with a known target has: one item beside the trait, and those that stay hidden.
@@ -152,8 +141,9 @@ fn writers_declaration(context: &Context, items: &TokenStream) -> Option<TokenSt
     let (name, header) = (context.writers.as_ref()?, &context.category.header);
     let (vis, supertrait, doc) =
         (context.crate_visibility(), context.trait_ref(&header.ident), docs::writers(header));
+    // Not `deprecated`, or the category's own bodies would be warned for using it.
     let (attrs, allow_deprecated) =
-        (attrs::route(&context.category.attrs, Place::Accessor), context.allow_deprecated());
+        (attrs::route(&context.category.attrs, Place::Helper), deprecation::allow(context));
     let (generics, where_clause) = (&header.generics, &header.generics.where_clause);
     Some(
         quote!(#[doc = #doc] #attrs #allow_deprecated #vis trait #name #generics: #supertrait #where_clause { #items }),
@@ -178,7 +168,8 @@ fn implementations(context: &Context, parts: &Parts) -> TokenStream {
     }
     for (cfg, is_local) in context.threadings() {
         let (generics, host) = hosts::implementor(context, is_local);
-        let (generics, _, where_clause) = generics.split_for_impl();
+        let ((generics, _, where_clause), host) =
+            (generics.split_for_impl(), deprecation::implementor(context, host));
         for (name, Items { implemented, .. }) in &traits {
             output.extend(quote!(#cfg impl #generics #name for #host #where_clause { #implemented }));
         }

@@ -18,7 +18,7 @@ use syn::{Generics, parse_quote};
 
 use super::attrs::{Place, route};
 use super::generics::push_predicate;
-use super::{Context, as_generated, hosts};
+use super::{Context, as_generated, deprecation, hosts};
 
 pub(super) struct Names<'n> {
     context: &'n Context<'n>,
@@ -68,6 +68,7 @@ impl<'n> Names<'n> {
 
     pub(super) fn implementation(&self) -> TokenStream {
         let (context, name) = (self.context, self.trait_ref());
+        let host = deprecation::implementor(context, quote!(__AssocHost));
         let implement = |(cfg, is_local)| {
             let (mut generics, bound) = (self.generics.clone(), hosts::receiver_bound(context, is_local));
             generics.params.push(parse_quote!(__AssocHost: ?::core::marker::Sized));
@@ -76,7 +77,7 @@ impl<'n> Names<'n> {
             let never = context.target.as_ref().map_or_else(|| quote!(()), |target| quote!(#target));
             push_predicate(&mut generics, quote!(for<'__never> #never: #bound));
             let (generics, _, where_clause) = generics.split_for_impl();
-            quote!(#cfg impl #generics #name for __AssocHost #where_clause {})
+            quote!(#cfg impl #generics #name for #host #where_clause {})
         };
         context.threadings().into_iter().map(implement).collect()
     }

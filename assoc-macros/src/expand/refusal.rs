@@ -14,7 +14,7 @@ use syn::parse_quote;
 use super::attrs::{Place, route};
 use super::generics::push_predicate;
 use super::signatures::Signatures;
-use super::{Context, hosts, items};
+use super::{Context, deprecation, hosts, items};
 use crate::model::MemberKind;
 
 pub(super) fn expand(context: &Context) -> Option<TokenStream> {
@@ -43,6 +43,7 @@ pub(super) fn expand(context: &Context) -> Option<TokenStream> {
     let mut output = quote!(
         enum __AssocLocal {}
     );
+    let host = deprecation::implementor(context, quote!(__AssocHost));
     let writers = context.writers.as_ref().map(|name| (name, &writer_stubs));
     for (cfg, is_local) in context.threadings() {
         let mut generics = context.target_generics();
@@ -57,9 +58,8 @@ pub(super) fn expand(context: &Context) -> Option<TokenStream> {
         let (generics, _, where_clause) = generics.split_for_impl();
         for (name, stubs) in [(&category.header.ident, &stubs)].into_iter().chain(writers) {
             let name = context.trait_ref(name);
-            output.extend(
-                quote!(#cfg #[doc(hidden)] impl #generics #name for __AssocHost #where_clause { #stubs }),
-            );
+            output
+                .extend(quote!(#cfg #[doc(hidden)] impl #generics #name for #host #where_clause { #stubs }));
         }
     }
     Some(output)

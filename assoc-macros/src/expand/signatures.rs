@@ -1,8 +1,7 @@
 //! The signatures of a property's methods.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
-use syn::ext::IdentExt;
+use quote::{ToTokens, quote};
 use syn::{ReturnType, Signature, Token, parse_quote};
 
 use super::generics::{fresh_lifetime, fresh_type, push_predicate};
@@ -29,11 +28,6 @@ pub(super) fn parameter(accessor: Accessor) -> Ident {
     Ident::new(name, Span::mixed_site())
 }
 
-/// The hidden twin of an accessor that takes a closure.
-pub(super) fn dyn_name(name: &Ident) -> Ident {
-    as_generated(&format_ident!("__assoc_{}", name.unraw()))
-}
-
 impl<'s> Signatures<'s> {
     pub(super) fn new(context: &'s Context, property: &'s Property) -> Self {
         let this = property.sig.receiver().map(|receiver| receiver.self_token).unwrap_or_default();
@@ -55,7 +49,7 @@ impl<'s> Signatures<'s> {
     }
 
     pub(super) fn accessor(&self, accessor: Accessor, name: &Ident) -> TokenStream {
-        let Self { this, ty, context, .. } = self;
+        let Self { this, ty, .. } = self;
         let (name, value) = (as_generated(name), parameter(accessor));
         match accessor {
             Accessor::Set => quote!(fn #name(&#this, #value: #ty)),
@@ -63,13 +57,7 @@ impl<'s> Signatures<'s> {
             Accessor::Reset => quote!(fn #name(&#this)),
             Accessor::Peek => self.peek(&name),
             Accessor::Update | Accessor::Inspect | Accessor::Modify => {
-                let private = &context.private;
-                let receiver = if context.has_unsized_bodies {
-                    quote!(#this: &#private::IfSized<Self>)
-                } else {
-                    quote!(&#this)
-                };
-                let sig = self.with_closure(accessor, &name, &receiver);
+                let sig = self.with_closure(accessor, &name, &quote!(&#this));
                 quote!(#sig Self: ::core::marker::Sized)
             }
         }
@@ -91,17 +79,7 @@ impl<'s> Signatures<'s> {
         quote!(fn #name<#result>(#receiver, #closure: impl ::core::ops::FnOnce(#argument) -> #result) -> #result where #bound)
     }
 
-    /// The same, in a form that a `dyn` can have.
-    pub(super) fn with_dyn_closure(&self, accessor: Accessor, name: &Ident) -> TokenStream {
-        let Self { this, ty, .. } = self;
-        let (name, closure, argument) =
-            (dyn_name(name), parameter(accessor), self.closure_argument(accessor));
-        let (output, bound) =
-            ((accessor == Accessor::Update).then(|| quote!(-> #ty)), self.value_bound(accessor));
-        quote!(fn #name(&#this, #closure: &mut dyn ::core::ops::FnMut(#argument) #output) #output where #bound)
-    }
-
-    fn closure_argument(&self, accessor: Accessor) -> TokenStream {
+    pub(super) fn closure_argument(&self, accessor: Accessor) -> TokenStream {
         let ty = &self.ty;
         match accessor {
             Accessor::Inspect => quote!(&#ty),
@@ -111,7 +89,7 @@ impl<'s> Signatures<'s> {
     }
 
     /// Without the `for`, a value that is not `Sync` would break the whole trait.
-    fn value_bound(&self, accessor: Accessor) -> Option<TokenStream> {
+    pub(super) fn value_bound(&self, accessor: Accessor) -> Option<TokenStream> {
         let (ty, Context { krate, category, .. }) = (&self.ty, self.context);
         (accessor == Accessor::Inspect && !self.property.options.nonatomic).then(|| {
             let any = fresh_lifetime(category, "any");

@@ -14,4 +14,16 @@ pub trait Ageing {
     }
 }
 
+#[assoc_core::category(u8, scoped)]
+#[deprecated]
+pub trait Aged {
+    #[property(assign, readonly)]
+    fn age(&self) -> u8;
+
+    fn grow(&self) {
+        self.set_age(self.age() + 1);
+        retired();
+    }
+}
+
 fn main() {}
