@@ -4,31 +4,37 @@
 //! trait DuckExt: Host<Duck> { <declarations> }
 //! trait DuckExtMut: DuckExt { <the writers of `readonly` properties> }
 //! trait __DuckExtNames { <each method's name, for error messages> }
+//! trait __DuckExtClosures: DuckExt { <`update_x` and the like, for methods that a macro call declares> }
 //! const _: () = {
 //!     <the key, the cells, and a marker type for each property>
 //!     impl<H: Host<Duck>> DuckExt for H { <accessors, and the bodies of ordinary methods> }
 //!     impl<H: Host<Duck>> DuckExtMut for H { .. }
-//!     <the check against shadowing>
+//!     <the check against shadowing, and the implementations that explain a wrong receiver>
 //! };
 //! ```
 
 mod accessors;
 mod attrs;
 mod context;
+mod deprecation;
 mod docs;
 mod expectations;
 mod generics;
 mod hosts;
 mod items;
+mod macro_calls;
+mod named_host;
 mod names;
+mod refusal;
 mod shadow;
+mod signatures;
 mod storage;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ItemTrait;
 
-use crate::model::{Accessor, Category, MemberKind};
+use crate::model::{Category, MemberKind};
 use attrs::Place;
 use context::Context;
 pub(crate) use items::stub;
@@ -90,38 +96,28 @@ pub(crate) fn category(category: &Category) -> TokenStream {
         }
     }
 
-    let declaration = declaration(&context, &parts.category.declared);
+    let declared = &parts.category.declared;
     if category.header.unsafety.is_some() {
-        return declaration;
+        return declaration(&context, declared);
     }
     let Context { private, .. } = &context;
     let writers = writers_declaration(&context, &parts.writers.declared);
     let stray = category.calls_macros().then(|| quote!(use #private::stray::*;));
-    let (names, checked) = if category.args.is_broken {
-        Default::default()
-    } else {
-        let names = names::Names::new(&context);
-        (
-            names.declaration(),
-            vec![storage::expand(&context), names.implementation(), shadow::expand(&context, &names)],
-        )
-    };
-    let lints = attrs::route(&category.attrs, Place::Bodies);
-    let allow_deprecated = context.allow_deprecated();
-    let implementations = implementations(&context, &parts);
-    quote! {
-        #stray
-        #declaration
-        #writers
-        #names
+    let closures = macro_calls::expand(&context);
+    let (names, helpers) = (!category.args.is_broken).then(|| helpers(&context)).unzip();
+    let (lints, implementations) =
+        (attrs::route(&category.attrs, Place::Bodies), implementations(&context, &parts));
+    let (inside, beside) = deprecation::place(&context, &lints, &quote!(#helpers #implementations));
+    let declaration = declaration(&context, &quote!(#declared #inside));
+    quote!(#stray #declaration #writers #names #closures #beside)
+}
 
-        #lints
-        #allow_deprecated
-        const _: () = {
-            #(#checked)*
-            #implementations
-        };
-    }
+/// What only a category with a known target has: one item beside the trait, and those that stay hidden.
+fn helpers(context: &Context) -> (TokenStream, TokenStream) {
+    let names = names::Names::new(context);
+    let hidden = [storage::expand(context), names.implementation(), shadow::expand(context, &names)];
+    let hidden = hidden.into_iter().chain(named_host::check(context)).chain(refusal::expand(context));
+    (names.declaration(), hidden.collect())
 }
 
 fn declaration(context: &Context, items: &TokenStream) -> TokenStream {
@@ -129,10 +125,9 @@ fn declaration(context: &Context, items: &TokenStream) -> TokenStream {
     let ItemTrait { vis, unsafety, trait_token, ident, generics, supertraits, brace_token, .. } =
         &category.header;
     let attrs = attrs::route(&category.attrs, Place::Trait);
-    // What a macro call declares stays in the trait, where only a sized `Self` has every accessor.
-    let mut accessors = category.properties().flat_map(|(_, property)| &property.accessors);
-    let is_sized = category.calls_macros() && accessors.any(|(accessor, _)| *accessor == Accessor::Update);
-    let sized = is_sized.then(|| quote!(::core::marker::Sized));
+    // What a macro call declares stays in the trait, where only a sized `Self` has `<Category>Mut`.
+    let sized =
+        (category.calls_macros() && !context.has_unsized_bodies).then(|| quote!(::core::marker::Sized));
     let supertraits =
         supertraits.iter().map(ToTokens::to_token_stream).chain(hosts::supertraits(context)).chain(sized);
     let where_clause = &generics.where_clause;
@@ -146,8 +141,9 @@ fn writers_declaration(context: &Context, items: &TokenStream) -> Option<TokenSt
     let (name, header) = (context.writers.as_ref()?, &context.category.header);
     let (vis, supertrait, doc) =
         (context.crate_visibility(), context.trait_ref(&header.ident), docs::writers(header));
+    // Not `deprecated`, or the category's own bodies would be warned for using it.
     let (attrs, allow_deprecated) =
-        (attrs::route(&context.category.attrs, Place::Accessor), context.allow_deprecated());
+        (attrs::route(&context.category.attrs, Place::Helper), deprecation::allow(context));
     let (generics, where_clause) = (&header.generics, &header.generics.where_clause);
     Some(
         quote!(#[doc = #doc] #attrs #allow_deprecated #vis trait #name #generics: #supertrait #where_clause { #items }),
@@ -172,7 +168,8 @@ fn implementations(context: &Context, parts: &Parts) -> TokenStream {
     }
     for (cfg, is_local) in context.threadings() {
         let (generics, host) = hosts::implementor(context, is_local);
-        let (generics, _, where_clause) = generics.split_for_impl();
+        let ((generics, _, where_clause), host) =
+            (generics.split_for_impl(), deprecation::implementor(context, host));
         for (name, Items { implemented, .. }) in &traits {
             output.extend(quote!(#cfg impl #generics #name for #host #where_clause { #implemented }));
         }
