@@ -10,7 +10,7 @@ use syn::{
     Type, parse_quote,
 };
 
-use crate::types::lent_reference;
+use crate::types::{lent_reference, mentions};
 
 pub(crate) struct Category {
     pub(crate) args: Args,
@@ -202,6 +202,25 @@ impl Category {
 
     pub(crate) fn calls_macros(&self) -> bool {
         self.items().any(|item| matches!(item, TraitItem::Macro(_)))
+    }
+
+    /// The bodies of its properties and methods.
+    fn bodies(&self) -> impl Iterator<Item = &Block> {
+        let methods = self.items().filter_map(|item| match item {
+            TraitItem::Fn(method) => method.default.as_ref(),
+            _ => None,
+        });
+        self.properties().filter_map(|(_, property)| property.body.as_ref()).chain(methods)
+    }
+
+    /// Whether a body seems to pass parts of `self.get()` to `of`.
+    pub(crate) fn descends(&self) -> bool {
+        self.bodies().any(|body| ["get", "scope", "of"].iter().all(|word| mentions(body, word)))
+    }
+
+    /// Whether a scoped category needs its host borrowed for as long as the scope.
+    pub(crate) fn needs_borrowed_view(&self) -> bool {
+        self.scope_lifetime().is_some() || (!self.words.contains("of_shared") && self.descends())
     }
 
     /// The lifetime that a scoped category's values may borrow for.

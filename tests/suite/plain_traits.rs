@@ -163,20 +163,19 @@ fn track_caller_works_through_dyn() {
 }
 
 #[test]
-fn a_scoped_body_that_calls_of_keeps_its_shared_views() {
-    struct Tree(Vec<&'static Tree>);
+fn a_scoped_body_may_descend_without_a_declared_lifetime() {
+    struct Tree(Vec<Tree>);
 
     #[category(Tree, scoped)]
     trait Tall {
         #[property(lazy)]
         fn height(&self) -> usize {
-            self.get().0.iter().map(|branch| 1 + self.scope().of(*branch).height()).max().unwrap_or(0)
+            self.get().0.iter().map(|branch| 1 + self.scope().of(branch).height()).max().unwrap_or(0)
         }
     }
 
-    static LEAF: Tree = Tree(Vec::new());
-    let (root, scope) = (Arc::new(Tree(vec![&LEAF])), LocalScope::new());
-    assert_eq!((scope.of(&LEAF).height(), scope.of_shared(&root).height()), (0, 1));
+    let root = Tree(vec![Tree(vec![]), Tree(vec![Tree(vec![])])]);
+    assert_eq!(LocalScope::new().of(&root).height(), 2);
 }
 
 #[test]

@@ -165,14 +165,13 @@ impl<'c> Context<'c> {
     }
 }
 
-/// A body that passes parts of `self.get()` to `of` needs the trait to declare this lifetime. The
-/// borrow checker takes no message of ours, but it prints the name, and points at the trait's.
+/// A category that both descends and calls `of_shared` may have to declare this lifetime. The borrow
+/// checker takes no message of ours, but it prints the name, and points at the trait's.
 fn scope_lifetime(category: &Category) -> Lifetime {
     if let Some(declared) = category.scope_lifetime() {
         return as_generated_lifetime(declared);
     }
-    let may_descend = ["scope", "of"].iter().all(|word| category.words.contains(*word));
-    let stem = if may_descend { "declare_a_lifetime_on_this_trait" } else { "scope" };
+    let stem = if category.descends() { "declare_a_lifetime_on_this_trait" } else { "scope" };
     let Lifetime { ident, .. } = fresh_lifetime(category, stem);
     Lifetime::new(&format!("'{ident}"), generated(category.header.ident.span()))
 }

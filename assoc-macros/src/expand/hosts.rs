@@ -49,12 +49,12 @@ pub(super) fn receiver_bound(context: &Context, is_local: bool) -> TokenStream {
 
 pub(super) fn receiver_trait(context: &Context, is_local: bool) -> TokenStream {
     let Context { private, category, .. } = context;
-    let name = match (category.args.scoped, category.scope_lifetime(), is_local) {
+    let name = match (category.args.scoped, category.needs_borrowed_view(), is_local) {
         _ if category.args.handle => quote!(MustBeAViewFromScopeOfHandle),
-        (true, None, false) => quote!(MustBeAViewFromScopeOf),
-        (true, None, true) => quote!(MustBeAViewFromLocalScopeOf),
-        (true, Some(_), false) => quote!(MustBeABorrowedViewFromScopeOf),
-        (true, Some(_), true) => quote!(MustBeABorrowedViewFromLocalScopeOf),
+        (true, false, false) => quote!(MustBeAViewFromScopeOf),
+        (true, false, true) => quote!(MustBeAViewFromLocalScopeOf),
+        (true, true, false) => quote!(MustBeABorrowedViewFromScopeOf),
+        (true, true, true) => quote!(MustBeABorrowedViewFromLocalScopeOf),
         _ if context.host.is_some() => quote!(MustBeTheHost),
         _ if context.target.is_none() => quote!(MustBeInArcOrRc),
         (false, _, false) => quote!(MustBeInArcRcOrObject),
@@ -109,7 +109,7 @@ fn view(context: &Context, is_local: bool, generics: &mut Generics) -> (Vec<Toke
         params.push(quote!(#name: #bound));
         quote!(#name)
     };
-    let kind = match (category.scope_lifetime().is_some(), &context.target) {
+    let kind = match (category.needs_borrowed_view(), &context.target) {
         (_, Some(target)) if category.args.handle => quote!(#krate::ByHandle<#target>),
         (true, Some(target)) => quote!(#krate::Borrowed<#lifetime, #target>),
         (true, None) => {
