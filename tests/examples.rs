@@ -101,7 +101,7 @@ fn article() {
 
 #[test]
 fn lint() {
-    assert!(run("lint", &[]).unwrap().contains("  cost (line "));
+    assert!(run("lint", &[]).unwrap().contains(" functions; the most complex:\n"));
     let source = file("two.rs", "\u{feff}fn flat() {}\r\nfn nested() { loop { if x {} } }\r\n");
     assert_prints(
         "lint",
