@@ -8,10 +8,10 @@ use std::sync::Arc;
 use assoc_core::{Key, LocalScope, Object, category, collect, copy_all, make_mut, policy, remove_all};
 
 use crate::isolate::isolated;
-use crate::tracked::{OnDrop, on_drop, panic_of};
+use crate::mortals::HOOK;
+use crate::tracked::{on_drop, panic_of};
 
 static TEXT: Key<String> = Key::new();
-static HOOK: Key<Arc<OnDrop>, policy::Retain> = Key::new();
 
 #[test]
 fn a_pin_may_outlive_what_its_host_borrowed() {

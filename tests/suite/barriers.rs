@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use assoc_core::{Key, collect, policy};
 
-use crate::memory::tagged;
-use crate::tracked::{Census, Tracked};
+use crate::mortals::{VALUE, tagged};
+use crate::tracked::Census;
 
 const HOSTS: usize = 100_000;
 
@@ -22,7 +22,6 @@ fn released(make: impl FnOnce(&Census)) {
 #[test]
 #[ignore = "for counting barriers"]
 fn rcs() {
-    static VALUE: Key<Tracked> = Key::new();
     released(|census| (0..HOSTS).for_each(|n| VALUE.set(&Rc::new(n), Some(census.value(0)))));
 }
 

@@ -7,7 +7,7 @@ use assoc_core::{Key, category, collect, policy};
 
 use crate::in_both_modes;
 use crate::isolate::{eventually, isolated, many};
-use crate::memory::{FEW, peak, tagged};
+use crate::mortals::{FEW, bystanders, peak, tagged};
 use crate::tracked::Census;
 
 /// Hides a link from the library, as any struct does.
@@ -63,7 +63,7 @@ in_both_modes! {
     }
 
     fn collect_releases_a_long_chain_in_any_order_beside_many_live_hosts() {
-        let _live: Vec<_> = (0..many()).map(|_| tagged(&Census::default())).collect();
+        let _live = bystanders(many());
         let chains = [
             (many(), Order::OldOwnsNew, HIDDEN),
             (many(), Order::NewOwnsOld, HIDDEN),

@@ -13,10 +13,10 @@ use rowan::{GreenNodeBuilder, SyntaxKind};
 use roxmltree::{Document, Node};
 
 use crate::isolate::isolated;
-use crate::tracked::{Census, Tracked, panic_of};
+use crate::mortals::VALUE;
+use crate::tracked::{Census, panic_of};
 
 static NOTE: Key<u32> = Key::new();
-static VALUE: Key<Tracked> = Key::new();
 
 #[test]
 fn equal_handles_of_one_type_in_one_scope_are_one_host() {
@@ -168,31 +168,31 @@ macro_rules! hooked {
             }
 
             fn at_each_call(test: fn(Call, usize)) {
-                isolated(move || for call in [Call::Hash, Call::Eq, Call::Clone, Call::Drop] {
+                for call in [Call::Hash, Call::Eq, Call::Clone, Call::Drop] {
                     (0..40).for_each(|skips| test(call, skips));
-                });
+                }
             }
 
             #[test]
             fn a_handles_code_may_panic() {
-                at_each_call(|call, skips| {
+                isolated(|| at_each_call(|call, skips| {
                     let scope = $scope::new();
                     HOOK.set(Some((call, skips, Box::new(|| panic!("hook")))));
                     assert_eq!(panic_of(|| fill(&scope, 40)), "hook");
                     fill(&scope, 40);
                     assert_filled(&scope, 40);
-                });
+                }));
             }
 
             #[test]
             fn a_handles_code_may_use_the_scope() {
-                at_each_call(|call, skips| {
+                isolated(|| at_each_call(|call, skips| {
                     let scope = std::rc::Rc::new($scope::new());
                     let inner = scope.clone();
                     HOOK.set(Some((call, skips, Box::new(move || fill(&inner, 100)))));
                     fill(&scope, 40);
                     assert_filled(&scope, 100);
-                });
+                }));
             }
 
             #[test]

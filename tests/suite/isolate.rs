@@ -13,7 +13,7 @@ const LIMIT: Duration = Duration::from_secs(600);
 const STACK: usize = 2 << 20;
 pub const PASSED: i32 = 42;
 
-pub fn isolated(test: impl FnOnce() + Send + 'static) {
+pub fn isolated(test: fn()) {
     output_of(test);
 }
 
@@ -46,13 +46,18 @@ pub fn eventually(is_true: impl Fn() -> bool) {
     }
 }
 
-/// A number of hosts that is large enough to show a fault of scale: a million in the soak.
+/// Whether this is `scripts/soak`, which has the time for large runs.
+pub fn is_soak() -> bool {
+    env::var_os("ASSOC_SOAK").is_some()
+}
+
+/// A number of hosts that is large enough to show a fault of scale.
 pub fn many() -> usize {
-    if env::var_os("ASSOC_SOAK").is_some() { 1_000_000 } else { 30_000 }
+    if is_soak() { 1_000_000 } else { 30_000 }
 }
 
 /// What the child printed, up to and during its exit.
-pub fn output_of(test: impl FnOnce() + Send + 'static) -> String {
+pub fn output_of(test: fn()) -> String {
     let name = thread::current().name().expect("the harness names a test's thread").to_owned();
     if env::var("ASSOC_ISOLATED_TEST").is_ok_and(|chosen| chosen == name) {
         thread::Builder::new().stack_size(STACK).spawn(test).unwrap().join().unwrap();

@@ -4,6 +4,7 @@
 mod counting;
 mod every_host;
 mod isolate;
+mod mortals;
 #[path = "../support/tracked.rs"]
 mod tracked;
 
@@ -31,6 +32,7 @@ mod reentry;
 mod release;
 mod runaways;
 mod scopes;
+mod soak;
 mod takeovers;
 mod threads;
 mod unsized_hosts;

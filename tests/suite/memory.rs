@@ -10,28 +10,21 @@ use assoc_core::{Key, LocalScope, Object, Scope, category, collect, policy, stat
 use crate::counting::bytes_kept_by;
 use crate::in_both_modes;
 use crate::isolate::{isolated, many};
+use crate::mortals::{FEW, VALUE, bystanders, peak, tagged};
 use crate::tracked::{Census, Tracked};
 
 static MARK: Key<usize, policy::Assign> = Key::new();
-static VALUE: Key<Tracked> = Key::new();
 
-pub fn tagged(census: &Census) -> Arc<u64> {
-    let host = Arc::new(0);
-    VALUE.set(&host, Some(census.value(0)));
-    host
+const SIZE: usize = 1 << 20;
+
+#[track_caller]
+fn assert_costs_at_most(bytes: usize, makers: &[fn()]) {
+    for (make, count) in makers.iter().flat_map(|make| [(make, 15), (make, 50)]) {
+        collect();
+        let kept = bytes_kept_by(|| (0..count).for_each(|_| make()));
+        assert!(kept <= bytes as isize, "{kept}");
+    }
 }
-
-/// The most values of `census` that are alive after any of `count` calls of `step`.
-pub fn peak(census: &Census, count: usize, mut step: impl FnMut()) -> usize {
-    let alive_after_step = |_| {
-        step();
-        census.alive()
-    };
-    (0..count).map(alive_after_step).max().unwrap()
-}
-
-/// Far above what waits for a destructor, and far below the number of hosts that the tests make.
-pub const FEW: usize = 1000;
 
 in_both_modes! {
     fn short_lived_hosts_are_released_soon_even_beside_many_live_ones() {
@@ -39,12 +32,12 @@ in_both_modes! {
         for _ in 0..2 {
             assert!(peak(&census, 20_000, || drop(tagged(&census))) <= FEW);
             assert!(peak(&census, 20_000, || VALUE.set(&Rc::new(0), Some(census.value(0)))) <= FEW);
-            live.extend((0..many()).map(|_| tagged(&Census::default())));
+            live.extend(bystanders(many()));
         }
     }
 
     fn garbage_is_proportional_to_the_hosts_lifetimes() {
-        let _live: Vec<_> = (0..many()).map(|_| tagged(&Census::default())).collect();
+        let _live = bystanders(many());
         for lifetime in [100, many() / 10] {
             let (census, mut rng) = (Census::default(), fastrand::Rng::with_seed(1));
             let mut hosts: VecDeque<_> = (0..lifetime).map(|_| tagged(&census)).collect();
@@ -71,9 +64,8 @@ in_both_modes! {
         for gap in [0, 700] {
             let hosts: Vec<_> = (0..count).map(|_| (Arc::new(0_u64), Vec::<u8>::with_capacity(gap))).collect();
             // These keep the hosts' own allocations, so that only the library's bytes are counted.
-            let (hosts, _kept): (Vec<_>, Vec<_>) =
+            let (mut hosts, _kept): (Vec<_>, Vec<_>) =
                 hosts.into_iter().map(|(host, gap)| (Some(host.clone()), (Arc::downgrade(&host), gap))).unzip();
-            let mut hosts = hosts;
             let kept = bytes_kept_by(|| {
                 hosts.iter().flatten().for_each(|host| VALUE.set(host, Some(census.value(0))));
                 hosts.fill(None);
@@ -85,31 +77,21 @@ in_both_modes! {
     }
 
     fn large_hosts_made_one_at_a_time_cost_about_three() {
-        const SIZE: usize = 1 << 20;
-        let _live: Vec<_> = (0..2000).map(|_| tagged(&Census::default())).collect();
+        let _live = bystanders(2000);
         let on_a_thread: fn() = || thread::spawn(|| MARK.set(&Arc::<[u8]>::from(vec![0; SIZE]), Some(1))).join().unwrap();
         let makers = [
             || MARK.set(&Arc::<[u8]>::from(vec![0; SIZE]), Some(1)),
             || MARK.set(&Rc::<[u8]>::from(vec![0; SIZE]), Some(1)),
             on_a_thread,
         ];
-        for (make, count) in makers.into_iter().flat_map(|make| [(make, 15), (make, 50)]) {
-            collect();
-            let kept = bytes_kept_by(|| (0..count).for_each(|_| make()));
-            assert!(kept <= 3 * SIZE as isize, "{kept}");
-        }
+        assert_costs_at_most(3 * SIZE, &makers);
     }
 
     fn large_values_on_small_hosts_made_one_at_a_time_cost_about_three() {
-        const SIZE: usize = 1 << 20;
         static BUFFER: Key<Vec<u8>> = Key::new();
         let makers: [fn(); 2] =
             [|| BUFFER.set(&Arc::new(0), Some(vec![0; SIZE])), || BUFFER.set(&Rc::new(0), Some(vec![0; SIZE]))];
-        for (make, count) in makers.into_iter().flat_map(|make| [(make, 15), (make, 50)]) {
-            collect();
-            let kept = bytes_kept_by(|| (0..count).for_each(|_| make()));
-            assert!(kept <= 4 * SIZE as isize, "{kept}");
-        }
+        assert_costs_at_most(4 * SIZE, &makers);
     }
 }
 

@@ -17,9 +17,9 @@ use assoc_core::{
 };
 use fastrand::Rng;
 
+use crate::isolate::{is_soak, isolated};
 use crate::tracked::{Census, Tracked};
 
-const SEEDS: u64 = 100;
 const STEPS: usize = 2000;
 /// What an unset `owned` reads as.
 const DEFAULT: u64 = 1;
@@ -64,6 +64,14 @@ struct World {
     rng: Rng,
     census: Census,
     targets: Vec<Option<Arc<u64>>>,
+}
+
+/// Prints each seed, so that the last one is that of a failure.
+fn worlds() -> impl Iterator<Item = World> {
+    (0..if is_soak() { 500 } else { 20 }).map(|seed| {
+        println!("seed {seed}");
+        World { rng: Rng::with_seed(seed), census: Census::default(), targets: vec![Some(Arc::new(0))] }
+    })
 }
 
 static KEYED: Key<Tracked, policy::Copy> = Key::new();
@@ -255,10 +263,7 @@ impl<H: Clone> Population<H> {
 }
 
 fn run<H: Clone>(kind: Kind<'_, H>) {
-    for seed in 0..SEEDS {
-        println!("seed {seed}");
-        let mut world =
-            World { rng: Rng::with_seed(seed), census: Census::default(), targets: vec![Some(Arc::new(0))] };
+    for mut world in worlds() {
         let mut population = Population(Vec::new());
         (0..STEPS).for_each(|_| population.step(&kind, &mut world));
         drop(population);
@@ -271,7 +276,7 @@ macro_rules! unscoped {
     ($($test:ident: $host:ident, $module:ident, $is_shared:expr, $make_mut:expr $(, $prepare:expr)?;)*) => {$(
         #[test]
         fn $test() {
-            crate::isolate::isolated(|| { $($prepare;)? run(Kind {
+            isolated(|| { $($prepare;)? run(Kind {
                 new: &|world| $host::new(world.census.clone()),
                 access: &|host, state, world| $module::access(host, state, world),
                 copy_all: &copy_all,
@@ -319,8 +324,7 @@ macro_rules! immortal {
     ($($test:ident: $scope:ident, $module:ident, $of:ident($host:expr);)*) => {$(
         #[test]
         fn $test() {
-            for seed in 0..SEEDS {
-                let mut world = World { rng: Rng::with_seed(seed), census: Census::default(), targets: vec![Some(Arc::new(0))] };
+            for mut world in worlds() {
                 let hosts: Vec<_> = (0..20).map(|at| Id(at, world.census.clone())).collect();
                 let mut states = vec![State::default(); 20];
                 let mut scope = $scope::new();
@@ -335,7 +339,7 @@ macro_rules! immortal {
                         }
                         _ => $module::access(&scope.$of($host(&hosts[at])), &mut states[at], &mut world),
                     }
-                    assert_eq!(world.census.alive(), values(&states), "seed {seed}");
+                    assert_eq!(world.census.alive(), values(&states));
                 }
                 drop(scope);
                 assert_eq!(world.census.alive(), 0);

@@ -12,9 +12,9 @@ fn id(value: Option<impl std::borrow::Borrow<Tracked>>) -> Option<u64> {
     value.map(|value| value.borrow().id)
 }
 
-/// `$with_host` makes a host whose value is a `Census`, passes it to `$check`, and ends its life.
-macro_rules! on_host {
-    ($name:ident: [$($args:tt)*], $option:ident, $threading:ty, $pointer:ident, |$census:ident, $check:ident| $with_host:expr) => {
+/// Declares a category and keys, and tests them on each of these hosts.
+macro_rules! on_hosts {
+    ($name:ident: [$($args:tt)*], $option:ident, $threading:ty, $pointer:ident; $($host:ident: |$census:ident, $check:ident| $with_host:expr;)*) => {
         mod $name {
             use super::*;
 
@@ -50,6 +50,17 @@ macro_rules! on_host {
             static COPY: Key<Tracked, policy::Copy, $threading> = Key::new();
             static LAZY: Key<Tracked, policy::Lazy, $threading> = Key::new();
             static CACHED: Key<Tracked, policy::Cached, $threading> = Key::new();
+
+            $(on_host!($host, $pointer, |$census, $check| $with_host);)*
+        }
+    };
+}
+
+/// `$with_host` makes a host whose value is a `Census`, passes it to `$check`, and ends its life.
+macro_rules! on_host {
+    ($name:ident, $pointer:ident, |$census:ident, $check:ident| $with_host:expr) => {
+        mod $name {
+            use super::*;
 
             on_host!(@test assign, $census, $check, $with_host, |host| {
                 assert_eq!((host.small(), host.large()), (0, [9; 5]));
@@ -185,27 +196,41 @@ impl Counter for Census {
     }
 }
 
-on_host!(arc: [Census], atomic, Atomic, Arc, |census, check| swept!(check!(Arc::new(census))));
-on_host!(arc_dyn: [dyn Counter], atomic, Atomic, Arc, |census, check| swept!(check!(Arc::new(census) as Arc<dyn Counter>)));
-on_host!(rc: [Census], atomic, Atomic, Arc, |census, check| swept!(check!(Rc::new(census))));
-on_host!(rc_nonatomic: [Census], nonatomic, Nonatomic, Rc, |census, check| swept!(check!(Rc::new(census))));
-on_host!(rc_dyn: [dyn Counter], nonatomic, Nonatomic, Rc, |census, check| swept!(check!(Rc::new(census) as Rc<dyn Counter>)));
-on_host!(object: [Census], atomic, Atomic, Arc, |census, check| check!(Object::new(census)));
-on_host!(object_in_arc: [Census], atomic, Atomic, Arc, |census, check| check!(*Arc::new(Object::new(census))));
-on_host!(local_object: [Census], nonatomic, Nonatomic, Rc, |census, check| check!(LocalObject::new(census)));
-on_host!(scope: [Census, scoped], atomic, Atomic, Arc, |census, check| {
-    let scope = Scope::new();
-    check!(scope.of(&census));
-});
-on_host!(scope_shared: [Census, scoped], atomic, Atomic, Arc, |census, check| {
-    let (scope, host) = (Scope::new(), Arc::new(census));
-    check!(scope.of_shared(&host));
-});
-on_host!(local_scope: [Census, scoped], nonatomic, Nonatomic, Rc, |census, check| {
-    let scope = LocalScope::new();
-    check!(scope.of(&census));
-});
-on_host!(local_scope_shared: [dyn Counter, scoped], nonatomic, Nonatomic, Rc, |census, check| {
-    let (scope, host) = (LocalScope::new(), Rc::new(census) as Rc<dyn Counter>);
-    check!(scope.of_shared(&host));
-});
+on_hosts! { atomic: [Census], atomic, Atomic, Arc;
+    arc: |census, check| swept!(check!(Arc::new(census)));
+    rc: |census, check| swept!(check!(Rc::new(census)));
+    object: |census, check| check!(Object::new(census));
+    object_in_arc: |census, check| check!(*Arc::new(Object::new(census)));
+}
+on_hosts! { atomic_dyn: [dyn Counter], atomic, Atomic, Arc;
+    arc: |census, check| swept!(check!(Arc::new(census) as Arc<dyn Counter>));
+}
+on_hosts! { nonatomic: [Census], nonatomic, Nonatomic, Rc;
+    rc: |census, check| swept!(check!(Rc::new(census)));
+    local_object: |census, check| check!(LocalObject::new(census));
+}
+on_hosts! { nonatomic_dyn: [dyn Counter], nonatomic, Nonatomic, Rc;
+    rc: |census, check| swept!(check!(Rc::new(census) as Rc<dyn Counter>));
+}
+on_hosts! { scope: [Census, scoped], atomic, Atomic, Arc;
+    borrowed: |census, check| {
+        let scope = Scope::new();
+        check!(scope.of(&census));
+    };
+    shared: |census, check| {
+        let (scope, host) = (Scope::new(), Arc::new(census));
+        check!(scope.of_shared(&host));
+    };
+}
+on_hosts! { local_scope: [Census, scoped], nonatomic, Nonatomic, Rc;
+    borrowed: |census, check| {
+        let scope = LocalScope::new();
+        check!(scope.of(&census));
+    };
+}
+on_hosts! { local_scope_dyn: [dyn Counter, scoped], nonatomic, Nonatomic, Rc;
+    shared: |census, check| {
+        let (scope, host) = (LocalScope::new(), Rc::new(census) as Rc<dyn Counter>);
+        check!(scope.of_shared(&host));
+    };
+}

@@ -10,9 +10,8 @@ use std::{fs, process, thread};
 use assoc_core::{Key, Object, Scope, collect, policy, sweep_inline};
 
 use crate::isolate::{PASSED, eventually, isolated, output_of};
-use crate::memory::tagged;
-use crate::release::on_release;
-use crate::tracked::Census;
+use crate::mortals::{HOOK, bystanders, on_release, tagged};
+use crate::tracked::{Census, on_drop};
 
 static NOTE: Key<String> = Key::new();
 
@@ -59,8 +58,8 @@ fn the_thread_runs_only_while_there_are_arc_hosts() {
 fn sweep_inline_starts_no_thread() {
     isolated(|| {
         sweep_inline();
-        let (before, census) = (thread_count(), Census::default());
-        let _hosts: Vec<_> = (0..1000).map(|_| tagged(&census)).collect();
+        let before = thread_count();
+        let _hosts = bystanders(1000);
         assert_eq!(thread_count(), before);
     });
 }
@@ -117,11 +116,9 @@ fn a_panic_hook_may_exit_while_a_sweep_runs_a_destructor() {
 
 #[test]
 fn a_panic_hook_may_exit_while_an_rc_sweep_runs_a_destructor() {
-    static HOOK: Key<Arc<crate::tracked::OnDrop>> = Key::new();
-
     isolated(|| {
         std::panic::set_hook(Box::new(|_| process::exit(PASSED)));
-        HOOK.set(&Rc::new(0), Some(crate::tracked::on_drop(|| panic!())));
+        HOOK.set(&Rc::new(0), Some(on_drop(|| panic!())));
         collect();
         process::abort();
     });

@@ -11,6 +11,7 @@ use std::time::Duration;
 use assoc_core::{Key, LocalScope, Object, category, collect, policy, remove_all, stats, sweep_inline};
 
 use crate::isolate::{eventually, isolated, many};
+use crate::mortals::HOOK;
 use crate::tracked::{Census, OnDrop, Tracked, on_drop, panic_of};
 
 #[category(u32)]
@@ -24,8 +25,6 @@ trait Hooked {
     #[property]
     fn value(&self) -> Option<Tracked>;
 }
-
-static HOOK: Key<Arc<OnDrop>, policy::Retain> = Key::new();
 
 fn busy_work(own: &impl Hooked) -> u32 {
     let others: Vec<_> = (0..3000).map(Arc::new).collect();

@@ -11,18 +11,12 @@ use std::time::Duration;
 use assoc_core::{Key, Object, Sweeper, collect, policy, stats, sweep_inline};
 
 use crate::isolate::{eventually, isolated, many, output_of};
-use crate::memory::{FEW, peak, tagged};
-use crate::tracked::{Census, OnDrop, Tracked, on_drop};
+use crate::mortals::{FEW, HOOK, VALUE, bystanders, on_release, peak, tagged};
+use crate::tracked::{Census, Tracked, on_drop};
 
-static HOOK: Key<Arc<OnDrop>, policy::Retain> = Key::new();
 static NOTE: Key<String> = Key::new();
 
-/// Makes a host that dies at once, and whose value runs `action` as it goes.
-pub fn on_release(action: impl FnOnce() + Send + 'static) {
-    HOOK.set(&Arc::new(0), Some(on_drop(action)));
-}
-
-/// The same, and returns once another thread is inside that destructor.
+/// As `on_release`, but returns once another thread is inside that destructor.
 fn start_releasing(action: impl FnOnce() + Send + 'static) {
     let (sender, started) = mpsc::channel();
     on_release(move || (sender.send(()).unwrap(), action()).1);
@@ -36,7 +30,7 @@ fn an_idle_program_releases_young_and_old_hosts_on_the_librarys_thread() {
         let report = move || sender.send(thread::current().name().map(str::to_owned)).unwrap();
         let old = Arc::new(0);
         HOOK.set(&old, Some(on_drop(report.clone())));
-        let _live: Vec<_> = (0..5000).map(|_| tagged(&Census::default())).collect();
+        let _live = bystanders(5000);
         on_release(report);
         drop(old);
         assert_eq!(released.iter().flatten().collect::<Vec<_>>(), ["assoc-sweeper"; 2]);
@@ -185,7 +179,6 @@ fn a_sweeper_has_the_thread_run_even_after_sweep_inline() {
 
 #[test]
 fn an_rc_in_a_threads_own_thread_local_is_released_when_that_exits() {
-    static VALUE: Key<Tracked> = Key::new();
     thread_local!(static KEPT: RefCell<Option<Rc<u8>>> = const { RefCell::new(None) });
 
     isolated(|| {

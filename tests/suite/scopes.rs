@@ -7,10 +7,10 @@ use std::task::{Context, Waker};
 
 use assoc_core::{Key, LocalScope, Scope, category, copy_all, describe, remove_all};
 
-use crate::tracked::{Census, Tracked, panic_of};
+use crate::mortals::VALUE;
+use crate::tracked::{Census, panic_of};
 
 static NOTE: Key<&str> = Key::new();
-static VALUE: Key<Tracked> = Key::new();
 
 struct Node<'src> {
     text: &'src str,

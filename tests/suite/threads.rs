@@ -10,7 +10,8 @@ use std::time::Duration;
 use assoc_core::{Key, Object, Scope, Sweeper, category, collect, policy, stats};
 
 use crate::isolate::{isolated, many};
-use crate::tracked::{Census, OnDrop, Tracked, on_drop};
+use crate::mortals::{HOOK, VALUE, bystanders, tagged};
+use crate::tracked::{Census, Tracked, on_drop};
 
 const THREADS: u64 = 16;
 
@@ -48,7 +49,6 @@ trait Raced {
 }
 
 static COUNT: Key<u64, policy::Assign> = Key::new();
-static HOOK: Key<Arc<OnDrop>, policy::Retain> = Key::new();
 
 #[test]
 fn racing_threads_get_one_lazy_value() {
@@ -123,7 +123,6 @@ fn racing_first_writes_meet_in_one_record() {
 #[test]
 fn hosts_die_in_every_way_while_others_sweep() {
     isolated(|| {
-        static VALUE: Key<Tracked> = Key::new();
         let census = Census::default();
         race(|thread| {
             for n in 0..3000 {
@@ -151,12 +150,7 @@ fn hosts_die_in_every_way_while_others_sweep() {
 fn collect_ends_while_other_threads_make_and_drop_hosts() {
     isolated(|| {
         let (census, stop) = (Census::default(), AtomicBool::new(false));
-        let tagged = |census: &Census| {
-            let host = Arc::new(AtomicU64::new(0));
-            host.set_value(Some(census.value(0)));
-            host
-        };
-        let mut old: Vec<_> = (0..many()).map(|_| tagged(&Census::default())).collect();
+        let mut old = bystanders(many());
         thread::scope(|threads| {
             threads.spawn(|| {
                 while !stop.load(SeqCst) {

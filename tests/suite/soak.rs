@@ -1,55 +1,34 @@
 //! 100 million mixed operations on eight threads, while hosts come and go. `scripts/soak` runs it.
 
 use std::rc::Rc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::{fs, thread};
 
 use assoc_core::{Object, category, collect, copy_all, make_mut, remove_all, stats, sweep_inline};
+
+use crate::isolate::output_of;
+use crate::tracked::{Census, Tracked};
 
 const THREADS: u64 = 8;
 const ROUNDS: u64 = 10;
 const OPERATIONS: u64 = 100_000_000 / THREADS / ROUNDS;
 
-static MADE: AtomicU64 = AtomicU64::new(0);
-static DROPPED: AtomicU64 = AtomicU64::new(0);
-
-struct Value(Box<u64>);
-
-impl Value {
-    fn new(id: u64) -> Self {
-        MADE.fetch_add(1, Relaxed);
-        Self(Box::new(id))
-    }
-}
-
-impl Clone for Value {
-    fn clone(&self) -> Self {
-        Self::new(*self.0)
-    }
-}
-
-impl Drop for Value {
-    fn drop(&mut self) {
-        DROPPED.fetch_add(1, Relaxed);
-    }
-}
+static CENSUS: LazyLock<Census> = LazyLock::new(Census::default);
 
 #[category(u64)]
 trait Soaked {
     #[property(assign)]
     fn count(&self) -> u64;
     #[property]
-    fn value(&self) -> Option<Value>;
+    fn value(&self) -> Option<Tracked>;
     /// Only ever a fresh host, so there are no cycles.
     #[property(retain)]
     fn child(&self) -> Option<Arc<u64>>;
     #[property(weak)]
     fn peer(&self) -> Option<Arc<u64>>;
     #[property(lazy)]
-    fn own(&self) -> &Value {
-        Value::new(**self)
+    fn own(&self) -> &Tracked {
+        CENSUS.value(**self)
     }
 }
 
@@ -58,9 +37,9 @@ fn operate(pool: &[Mutex<Arc<u64>>], rng: &mut fastrand::Rng) {
     let mut host = place.lock().unwrap().clone();
     match rng.u8(..32) {
         0..4 => *place.lock().unwrap() = Arc::new(id),
-        4..10 => assert_eq!(*host.own().0, *host),
+        4..10 => assert_eq!(host.own().id, *host),
         10..14 => _ = host.update_count(|count| count + 1),
-        14..18 => host.set_value(Some(Value::new(id))),
+        14..18 => host.set_value(Some(CENSUS.value(id))),
         18..22 => drop((host.value(), host.child(), host.peer())),
         22 | 23 => {
             let child = Arc::new(id);
@@ -88,12 +67,7 @@ fn resident_kilobytes() -> u64 {
         .unwrap()
 }
 
-#[test]
-#[ignore = "takes a minute, and reads Linux's /proc"]
 fn memory_stays_flat_and_every_value_is_dropped() {
-    if std::env::var_os("ASSOC_INLINE").is_some() {
-        sweep_inline();
-    }
     let pool: Vec<_> = (0..50_000).map(|id| Mutex::new(Arc::new(id))).collect();
     let round = |round| {
         thread::scope(|threads| {
@@ -113,6 +87,17 @@ fn memory_stays_flat_and_every_value_is_dropped() {
 
     drop(pool);
     collect();
-    println!("{} values made, {} dropped", MADE.load(Relaxed), DROPPED.load(Relaxed));
-    assert_eq!((DROPPED.load(Relaxed), stats().hosts), (MADE.load(Relaxed), 0));
+    assert_eq!((CENSUS.alive(), stats().hosts), (0, 0));
+}
+
+#[test]
+#[ignore = "takes a minute, and reads Linux's /proc"]
+fn with_the_thread() {
+    print!("{}", output_of(memory_stays_flat_and_every_value_is_dropped));
+}
+
+#[test]
+#[ignore = "takes a minute, and reads Linux's /proc"]
+fn inline() {
+    print!("{}", output_of(|| (sweep_inline(), memory_stays_flat_and_every_value_is_dropped()).1));
 }
