@@ -12,6 +12,7 @@ use assoc_core::{LocalScope, Scope};
 use crate::counting::bytes_kept_by;
 use crate::harness::{Bench, Case, group};
 use crate::layout::{EVERY_SIZE, EXTREMES, scattered};
+use crate::maps::{Dash, Local};
 use crate::passes::{DashMaps, Expr, HashMaps, Identified, Keyed, Pass, category_pass, key_pass};
 
 category_pass!(LocalScope<'static>, &'static Expr, nonatomic, (Expr, scoped)<'a>, of(*));
@@ -40,19 +41,19 @@ by_address!(&'static Expr, Rc<Expr>, Arc<Expr>);
 
 pub fn groups() -> Vec<Vec<Case>> {
     macro_rules! compare {
-        ($new:expr, $scope:ty, $peer:literal: $maps:ident) => {
+        ($new:expr, $scope:ty, $peer:ident: $maps:ident) => {
             &[
                 ("macro", |bench| rows::<_, $scope>(bench, &scattered(bench.hosts, $new))),
                 ("Key", |bench| rows::<_, Keyed<$scope>>(bench, &scattered(bench.hosts, $new))),
-                ($peer, |bench| rows::<_, $maps<_>>(bench, &scattered(bench.hosts, $new))),
+                ($peer::NAME, |bench| rows::<_, $maps<_>>(bench, &scattered(bench.hosts, $new))),
             ]
         };
     }
     vec![
-        group("localscope-of", EVERY_SIZE, compare!(leaked, LocalScope, "HashMap": HashMaps)),
-        group("localscope-shared", EXTREMES, compare!(Rc::<Expr>::default, LocalScope, "HashMap": HashMaps)),
-        group("scope-of", EXTREMES, compare!(leaked, Scope, "DashMap": DashMaps)),
-        group("scope-shared", EXTREMES, compare!(Arc::<Expr>::default, Scope, "DashMap": DashMaps)),
+        group("localscope-of", EVERY_SIZE, compare!(leaked, LocalScope, Local: HashMaps)),
+        group("localscope-shared", EXTREMES, compare!(Rc::<Expr>::default, LocalScope, Local: HashMaps)),
+        group("scope-of", EXTREMES, compare!(leaked, Scope, Dash: DashMaps)),
+        group("scope-shared", EXTREMES, compare!(Arc::<Expr>::default, Scope, Dash: DashMaps)),
     ]
 }
 

@@ -6,8 +6,9 @@ use std::thread;
 use assoc_core::{Key, category, collect, policy};
 
 use crate::in_both_modes;
-use crate::isolate::{eventually, isolated, many};
+use crate::isolate::{eventually, isolated};
 use crate::mortals::{FEW, bystanders, peak, tagged};
+use crate::scale::many;
 use crate::tracked::Census;
 
 /// Hides a link from the library, as any struct does.

@@ -1,12 +1,9 @@
-//! The functions on all of a host's properties, and `Object`'s conveniences.
+//! The functions on all of a host's properties.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use assoc_core::{
-    Key, LocalObject, Object, category, collect, copy_all, describe, make_mut, policy, remove_all, stats,
-};
+use assoc_core::{Key, category, collect, copy_all, describe, make_mut, policy, remove_all, stats};
 
 use crate::isolate::isolated;
 use crate::tracked::{Census, Tracked};
@@ -96,46 +93,6 @@ fn the_pin_makes_std_start_a_new_identity() {
     assert!(Arc::get_mut(&mut host).is_none());
     Arc::make_mut(&mut host);
     assert_eq!(host.hits(), 0);
-}
-
-#[test]
-fn an_object_moves_clones_and_releases_at_once() {
-    let (census, object) = (Census::default(), Object::new("a".to_owned()));
-    fill(&object, &census);
-    let mut moved = Box::new(object);
-    moved.push('b');
-    let clone = Object::clone(&moved);
-    assert_eq!((moved.shout(), clone.shout(), clone.hits(), census.alive()), ("A", "AB", 1, 2));
-    Object::reset_all(&mut moved);
-    assert_eq!((moved.shout(), moved.hits(), census.alive()), ("AB", 0, 1));
-    assert_eq!((clone.into_inner().as_str(), census.alive()), ("ab", 0));
-}
-
-#[test]
-fn a_category_reaches_an_object_through_a_shared_pointer() {
-    let (census, shared) = (Census::default(), Arc::new(Object::new("a".to_owned())));
-    shared.clone().set_note(Some(census.value(1)));
-    assert_eq!((describe(&*shared), Arc::weak_count(&shared)), (names(&["note"]), 0));
-    drop(shared);
-    assert_eq!(census.alive(), 0);
-}
-
-#[test]
-fn an_object_compares_and_prints_as_its_value() {
-    let (mut one, two) = (Object::<i32>::default(), Object::from(2));
-    *one.as_mut() += 1;
-    assert!(one < two && one != two && one.cmp(&two).is_lt() && *two.as_ref() == 2);
-    assert_eq!(format!("{one} {:?}", LocalObject::new("a")), "1 \"a\"");
-    assert_eq!(HashSet::from([one, two, Object::new(2)]).len(), 2);
-    let hash = |value: &dyn Fn(&mut std::hash::DefaultHasher)| {
-        let mut hasher = std::hash::DefaultHasher::new();
-        value(&mut hasher);
-        std::hash::Hasher::finish(&hasher)
-    };
-    assert_eq!(
-        hash(&|hasher| std::hash::Hash::hash(&Object::new(2), hasher)),
-        hash(&|hasher| std::hash::Hash::hash(&2, hasher))
-    );
 }
 
 #[test]

@@ -45,12 +45,3 @@ fn one_function_serves_every_writable_policy() {
     assert_eq!(round_trip(&RETAIN, &scope.of(&0), target.clone()), target);
     assert_eq!(round_trip(&WEAK, &Arc::new(0), target.clone()), target);
 }
-
-#[test]
-fn objects_and_keys_cross_an_unwind_boundary() {
-    static HITS: Key<u8> = Key::new();
-
-    let (moved, borrowed, key) = (assoc_core::Object::new(0), &assoc_core::Object::new(0), &HITS);
-    let both = move || (key.replace(&moved, Some(1)), key.replace(borrowed, Some(2)));
-    assert_eq!((std::panic::catch_unwind(both).ok(), HITS.get(borrowed)), (Some((None, None)), Some(2)));
-}

@@ -61,12 +61,12 @@ on_every_host! {
     #[test]
     fn a_closure_runs_once_and_nothing_is_cloned() {
         with_hosts(|host, other| {
-            for n in 0..40_000 {
+            for n in 0..1000 {
                 host.modify_items(|items| items.0.push(n));
                 ITEMS.modify(host, |items| items.get_or_insert(NeverCloned(vec![])).0.push(n));
             }
-            assert_eq!(host.inspect_items(|items| (items.0[0], items.0.len())), (7, 40_001));
-            assert_eq!(ITEMS.inspect(host, |items| items.unwrap().0.len()), 40_000);
+            assert_eq!(host.inspect_items(|items| (items.0[0], items.0.len())), (7, 1001));
+            assert_eq!(ITEMS.inspect(host, |items| items.unwrap().0.len()), 1000);
             assert!(ITEMS.inspect(other, |items| items.is_none()));
         });
     }

@@ -46,16 +46,6 @@ pub fn eventually(is_true: impl Fn() -> bool) {
     }
 }
 
-/// Whether this is `scripts/soak`, which has the time for large runs.
-pub fn is_soak() -> bool {
-    env::var_os("ASSOC_SOAK").is_some()
-}
-
-/// A number of hosts that is large enough to show a fault of scale.
-pub fn many() -> usize {
-    if is_soak() { 1_000_000 } else { 30_000 }
-}
-
 /// What the child printed, up to and during its exit.
 pub fn output_of(test: fn()) -> String {
     let name = thread::current().name().expect("the harness names a test's thread").to_owned();

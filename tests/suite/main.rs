@@ -5,7 +5,7 @@ mod counting;
 mod every_host;
 mod isolate;
 mod mortals;
-#[path = "../support/tracked.rs"]
+mod scale;
 mod tracked;
 
 mod audit;
@@ -24,6 +24,7 @@ mod local_categories;
 mod memory;
 mod model;
 mod named_hosts;
+mod objects;
 mod plain_traits;
 mod policies;
 mod process;

@@ -9,8 +9,9 @@ use assoc_core::{Key, LocalScope, Object, Scope, category, collect, policy, stat
 
 use crate::counting::bytes_kept_by;
 use crate::in_both_modes;
-use crate::isolate::{isolated, many};
+use crate::isolate::isolated;
 use crate::mortals::{FEW, VALUE, bystanders, peak, tagged};
+use crate::scale::many;
 use crate::tracked::{Census, Tracked};
 
 static MARK: Key<usize, policy::Assign> = Key::new();

@@ -17,7 +17,8 @@ use assoc_core::{
 };
 use fastrand::Rng;
 
-use crate::isolate::{is_soak, isolated};
+use crate::isolate::isolated;
+use crate::scale::is_soak;
 use crate::tracked::{Census, Tracked};
 
 const STEPS: usize = 2000;

@@ -10,9 +10,10 @@ use std::time::Duration;
 
 use assoc_core::{Key, LocalScope, Object, category, collect, policy, remove_all, stats, sweep_inline};
 
-use crate::isolate::{eventually, isolated, many};
+use crate::isolate::{eventually, isolated};
 use crate::mortals::HOOK;
-use crate::tracked::{Census, OnDrop, Tracked, on_drop, panic_of};
+use crate::scale::many;
+use crate::tracked::{Census, OnDrop, ThreadBound, Tracked, on_drop, panic_of};
 
 #[category(u32)]
 trait Hooked {
@@ -116,11 +117,10 @@ fn only_a_hosts_first_property_pays_for_sweeping() {
 
 #[test]
 fn no_hosts_own_destructor_runs_on_a_sweeper() {
-    struct Host(thread::ThreadId);
+    struct Host(#[expect(dead_code, reason = "only dropped")] ThreadBound);
 
     impl Drop for Host {
         fn drop(&mut self) {
-            assert_eq!(self.0, thread::current().id());
             Arc::new(0).set_count(1);
         }
     }
@@ -129,7 +129,7 @@ fn no_hosts_own_destructor_runs_on_a_sweeper() {
         static WATCHED: Key<Arc<Host>, policy::Weak> = Key::new();
         let dropper = thread::spawn(|| {
             for _ in 0..20_000 {
-                let host = Arc::new(Host(thread::current().id()));
+                let host = Arc::new(Host(ThreadBound::new()));
                 WATCHED.set(&host, Some(host.clone()));
             }
         });

@@ -10,8 +10,9 @@ use std::time::Duration;
 
 use assoc_core::{Key, Object, Sweeper, collect, policy, stats, sweep_inline};
 
-use crate::isolate::{eventually, isolated, many, output_of};
+use crate::isolate::{eventually, isolated, output_of};
 use crate::mortals::{FEW, HOOK, VALUE, bystanders, on_release, peak, tagged};
+use crate::scale::many;
 use crate::tracked::{Census, Tracked, on_drop};
 
 static NOTE: Key<String> = Key::new();

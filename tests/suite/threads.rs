@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use assoc_core::{Key, Object, Scope, Sweeper, category, collect, policy, stats};
 
-use crate::isolate::{isolated, many};
+use crate::isolate::isolated;
 use crate::mortals::{HOOK, VALUE, bystanders, tagged};
-use crate::tracked::{Census, Tracked, on_drop};
+use crate::scale::many;
+use crate::tracked::{Census, ThreadBound, Tracked, on_drop};
 
 const THREADS: u64 = 16;
 
@@ -194,21 +195,13 @@ fn a_slow_clone_does_not_starve_a_writer() {
 
 #[test]
 fn an_rc_hosts_values_are_dropped_by_its_own_thread() {
-    struct Local(thread::ThreadId, #[expect(dead_code, reason = "only dropped")] Tracked);
-
-    impl Drop for Local {
-        fn drop(&mut self) {
-            assert_eq!(self.0, thread::current().id());
-        }
-    }
-
     isolated(|| {
-        static LOCAL: Key<Rc<Local>, policy::Retain, policy::Nonatomic> = Key::new();
+        static LOCAL: Key<Rc<(ThreadBound, Tracked)>, policy::Retain, policy::Nonatomic> = Key::new();
         let census = Census::default();
         let theirs = census.clone();
         let owner = thread::spawn(move || {
             for _ in 0..20_000 {
-                LOCAL.set(&Rc::new(0), Some(Rc::new(Local(thread::current().id(), theirs.value(0)))));
+                LOCAL.set(&Rc::new(0), Some(Rc::new((ThreadBound::new(), theirs.value(0)))));
             }
         });
         while !owner.is_finished() {

@@ -1,9 +1,11 @@
-//! Values that count how many of them are alive, and notice being dropped twice.
+//! Probes of drops and panics.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
+use std::thread::{self, ThreadId};
 
+/// Counts how many of its values are alive, and notices one that is dropped twice.
 #[derive(Clone, Debug, Default)]
 pub struct Census(Arc<AtomicUsize>);
 
@@ -46,6 +48,24 @@ pub fn on_drop(action: impl FnOnce() + Send + 'static) -> Arc<OnDrop> {
 impl Drop for OnDrop {
     fn drop(&mut self) {
         self.0.get_mut().unwrap().take().unwrap()();
+    }
+}
+
+/// Aborts if another thread drops it. A panic would not do: the library's thread catches those.
+pub struct ThreadBound(ThreadId);
+
+impl ThreadBound {
+    pub fn new() -> Self {
+        Self(thread::current().id())
+    }
+}
+
+impl Drop for ThreadBound {
+    fn drop(&mut self) {
+        if self.0 != thread::current().id() {
+            eprintln!("dropped by another thread");
+            std::process::abort();
+        }
     }
 }
 
