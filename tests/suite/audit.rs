@@ -9,7 +9,7 @@ use assoc_core::{Key, LocalScope, Object, category, collect, copy_all, make_mut,
 
 use crate::isolate::isolated;
 use crate::mortals::HOOK;
-use crate::tracked::{on_drop, panic_of};
+use crate::tracked::{ThreadBound, on_drop, panic_of};
 
 static TEXT: Key<String> = Key::new();
 
@@ -27,11 +27,14 @@ fn a_pin_may_outlive_what_its_host_borrowed() {
 
 #[test]
 fn a_host_that_is_not_send_may_be_swept_by_another_thread() {
-    let marker = Rc::new(());
-    #[expect(clippy::arc_with_non_send_sync, reason = "that is the attempt")]
-    TEXT.set(&Arc::new(marker.clone()), Some("text".into()));
-    std::thread::spawn(collect).join().unwrap();
-    assert_eq!(Rc::strong_count(&marker), 1);
+    isolated(|| {
+        assoc_core::sweep_inline();
+        #[expect(clippy::arc_with_non_send_sync, reason = "that is the attempt")]
+        let host = Arc::new((Rc::new(()), ThreadBound::new()));
+        TEXT.set(&host, Some("text".into()));
+        drop(host);
+        assert_eq!(std::thread::spawn(collect).join().unwrap(), 1);
+    });
 }
 
 #[test]
@@ -127,14 +130,13 @@ fn a_panic_payload_that_panics_does_not_tear_a_sweep() {
 }
 
 #[test]
-fn a_forgotten_scope_leaves_nothing_that_points_into_its_hosts() {
-    let scope = std::mem::ManuallyDrop::new(LocalScope::new());
+fn the_global_sweep_leaves_a_scopes_dead_host_alone() {
+    let scope = LocalScope::new();
     let host = Rc::new(0);
     TEXT.set(&scope.of_shared(&host), Some("text".into()));
     drop(host);
     collect();
     assert_eq!(scope.len(), 1);
-    drop(std::mem::ManuallyDrop::into_inner(scope));
 }
 
 #[test]

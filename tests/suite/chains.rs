@@ -3,13 +3,13 @@
 use std::sync::{Arc, mpsc};
 use std::thread;
 
-use assoc_core::{Key, category, collect, policy};
+use assoc_core::{Key, Object, category, collect, policy};
 
 use crate::in_both_modes;
 use crate::isolate::{eventually, isolated};
 use crate::mortals::{FEW, bystanders, peak, tagged};
 use crate::scale::many;
-use crate::tracked::Census;
+use crate::tracked::{Census, Tracked};
 
 /// Hides a link from the library, as any struct does.
 #[derive(Clone)]
@@ -128,5 +128,26 @@ fn an_idle_programs_chains_are_released() {
             drop_list(&census, len, order, link);
             eventually(|| census.alive() == 0);
         }
+    });
+}
+
+#[test]
+fn a_long_chain_of_objects_is_released_on_a_small_stack() {
+    static NEXT: Key<Arc<Object<Tracked>>, policy::Retain> = Key::new();
+
+    isolated(|| {
+        let census = Census::default();
+        let chain = || {
+            (0..many()).fold(None, |next, _| {
+                let object = Object::new(census.value(0));
+                NEXT.set(&object, next);
+                Some(Arc::new(object))
+            })
+        };
+        drop(chain());
+        assert_eq!(census.alive(), 0);
+        NEXT.set(&Arc::new(0), chain());
+        collect();
+        assert_eq!(census.alive(), 0);
     });
 }

@@ -438,35 +438,6 @@ fn long_paths_aliases_and_function_types_mean_what_they_say() {
     assert_eq!((host.number(), host.function()(" a ")), (Ok(7), "a"));
 }
 
-#[test]
-fn listed_names_may_shadow_the_targets_own() {
-    mod zoo {
-        pub struct Duck;
-
-        impl Duck {
-            pub fn name(&self) -> &'static str {
-                self.secret()
-            }
-
-            fn secret(&self) -> &'static str {
-                "own"
-            }
-        }
-    }
-
-    #[category(zoo::Duck, shadows(name))]
-    trait Renamed {
-        #[property]
-        fn name(&self) -> String {
-            (**self).name().to_uppercase()
-        }
-        #[property(assign)]
-        fn secret(&self) -> u8;
-    }
-
-    assert_eq!((Arc::new(zoo::Duck).name().as_str(), Arc::new(zoo::Duck).secret()), ("OWN", 0));
-}
-
 /// Has no prelude, and its own meaning for every name that the expansion might want.
 #[no_implicit_prelude]
 #[expect(dead_code, non_camel_case_types, non_upper_case_globals)]

@@ -12,7 +12,7 @@ use crate::in_both_modes;
 use crate::isolate::isolated;
 use crate::mortals::{FEW, VALUE, bystanders, peak, tagged};
 use crate::scale::many;
-use crate::tracked::{Census, Tracked};
+use crate::tracked::Census;
 
 static MARK: Key<usize, policy::Assign> = Key::new();
 
@@ -107,27 +107,6 @@ fn no_single_call_sweeps_the_whole_table() {
             tagged(&other);
             assert!(before - census.alive() <= 50_000);
         }
-    });
-}
-
-#[test]
-fn a_long_chain_of_objects_is_released_on_a_small_stack() {
-    static NEXT: Key<Arc<Object<Tracked>>, policy::Retain> = Key::new();
-
-    isolated(|| {
-        let census = Census::default();
-        let chain = || {
-            (0..many()).fold(None, |next, _| {
-                let object = Object::new(census.value(0));
-                NEXT.set(&object, next);
-                Some(Arc::new(object))
-            })
-        };
-        drop(chain());
-        assert_eq!(census.alive(), 0);
-        NEXT.set(&Arc::new(0), chain());
-        collect();
-        assert_eq!(census.alive(), 0);
     });
 }
 

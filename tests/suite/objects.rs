@@ -10,8 +10,6 @@ use crate::tracked::{Census, Tracked};
 
 #[category(String)]
 trait Owned {
-    #[property(assign)]
-    fn hits(&self) -> u32;
     #[property]
     fn note(&self) -> Option<Tracked>;
     #[property(lazy)]
@@ -23,15 +21,15 @@ trait Owned {
 #[test]
 fn an_object_moves_clones_and_releases_at_once() {
     let (census, object) = (Census::default(), Object::new("a".to_owned()));
-    object.set_hits(1);
     object.set_note(Some(census.value(1)));
     object.shout();
     let mut moved = Box::new(object);
     moved.push('b');
     let clone = Object::clone(&moved);
-    assert_eq!((moved.shout(), clone.shout(), clone.hits(), census.alive()), ("A", "AB", 1, 2));
+    assert_eq!(clone.note().unwrap().id, 1);
+    assert_eq!((moved.shout(), clone.shout(), census.alive()), ("A", "AB", 2));
     Object::reset_all(&mut moved);
-    assert_eq!((moved.shout(), moved.hits(), census.alive()), ("AB", 0, 1));
+    assert_eq!((moved.shout(), moved.note().is_some(), census.alive()), ("AB", false, 1));
     assert_eq!((clone.into_inner().as_str(), census.alive()), ("ab", 0));
 }
 

@@ -13,7 +13,7 @@ use assoc_core::{Key, Object, Sweeper, collect, policy, stats, sweep_inline};
 use crate::isolate::{eventually, isolated, output_of};
 use crate::mortals::{FEW, HOOK, VALUE, bystanders, on_release, peak, tagged};
 use crate::scale::many;
-use crate::tracked::{Census, Tracked, on_drop};
+use crate::tracked::{Census, ThreadBound, Tracked, on_drop};
 
 static NOTE: Key<String> = Key::new();
 
@@ -196,6 +196,50 @@ fn an_rc_in_a_threads_own_thread_local_is_released_when_that_exits() {
             };
             thread::spawn(keep).join().unwrap();
             assert_eq!((census.alive(), stats().hosts), (0, 0));
+        }
+    });
+}
+
+#[test]
+fn an_rc_hosts_values_are_dropped_by_its_own_thread() {
+    isolated(|| {
+        static LOCAL: Key<Rc<(ThreadBound, Tracked)>, policy::Retain, policy::Nonatomic> = Key::new();
+        let census = Census::default();
+        let theirs = census.clone();
+        let owner = thread::spawn(move || {
+            for _ in 0..20_000 {
+                LOCAL.set(&Rc::new(0), Some(Rc::new((ThreadBound::new(), theirs.value(0)))));
+            }
+        });
+        while !owner.is_finished() {
+            NOTE.set(&Arc::new(0), Some(stats().to_string()));
+            collect();
+        }
+        owner.join().unwrap();
+        assert_eq!(census.alive(), 0);
+    });
+}
+
+#[test]
+fn rc_hosts_that_destructors_make_at_a_threads_exit_are_released_too() {
+    isolated(|| {
+        let census = Census::default();
+        let value = census.value(0);
+        let tag_another = move || VALUE.set(&Rc::new(0), Some(value));
+        thread::spawn(|| HOOK.set(&Rc::new(0), Some(on_drop(tag_another)))).join().unwrap();
+        assert_eq!(census.alive(), 0);
+    });
+}
+
+#[test]
+fn a_sweepers_guard_may_itself_be_a_value() {
+    isolated(|| {
+        static GUARD: Key<Arc<(Sweeper, mpsc::Sender<()>)>, policy::Retain> = Key::new();
+        for is_collected_here in [true, false] {
+            let (sender, released) = mpsc::channel();
+            GUARD.set(&Arc::new(0), Some(Arc::new((Sweeper::start(Duration::ZERO), sender))));
+            is_collected_here.then(collect);
+            assert!(released.recv().is_err());
         }
     });
 }

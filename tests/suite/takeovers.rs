@@ -56,3 +56,32 @@ fn a_listed_name_may_hide_a_method_behind_deref() {
 
     assert_eq!(Arc::new("a\nb".to_owned()).lines(), 2);
 }
+
+#[test]
+fn listed_names_may_shadow_the_targets_own() {
+    mod zoo {
+        pub struct Duck;
+
+        impl Duck {
+            pub fn name(&self) -> &'static str {
+                self.secret()
+            }
+
+            fn secret(&self) -> &'static str {
+                "own"
+            }
+        }
+    }
+
+    #[category(zoo::Duck, shadows(name))]
+    trait Renamed {
+        #[property]
+        fn name(&self) -> String {
+            (**self).name().to_uppercase()
+        }
+        #[property(assign)]
+        fn secret(&self) -> u8;
+    }
+
+    assert_eq!((Arc::new(zoo::Duck).name().as_str(), Arc::new(zoo::Duck).secret()), ("OWN", 0));
+}

@@ -1,18 +1,17 @@
-//! Races, and which threads do what.
+//! Races between threads.
 
-use std::rc::Rc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Barrier, mpsc};
+use std::sync::{Arc, Barrier};
 use std::thread;
 use std::time::Duration;
 
-use assoc_core::{Key, Object, Scope, Sweeper, category, collect, policy, stats};
+use assoc_core::{Key, Object, Scope, category, collect, policy, stats};
 
 use crate::isolate::isolated;
-use crate::mortals::{HOOK, VALUE, bystanders, tagged};
+use crate::mortals::{VALUE, bystanders, tagged};
 use crate::scale::many;
-use crate::tracked::{Census, ThreadBound, Tracked, on_drop};
+use crate::tracked::Census;
 
 const THREADS: u64 = 16;
 
@@ -45,8 +44,6 @@ trait Raced {
     fn wide(&self) -> u128;
     #[property(retain)]
     fn boxed(&self) -> Arc<u64>;
-    #[property]
-    fn value(&self) -> Option<Tracked>;
 }
 
 static COUNT: Key<u64, policy::Assign> = Key::new();
@@ -194,37 +191,6 @@ fn a_slow_clone_does_not_starve_a_writer() {
 }
 
 #[test]
-fn an_rc_hosts_values_are_dropped_by_its_own_thread() {
-    isolated(|| {
-        static LOCAL: Key<Rc<(ThreadBound, Tracked)>, policy::Retain, policy::Nonatomic> = Key::new();
-        let census = Census::default();
-        let theirs = census.clone();
-        let owner = thread::spawn(move || {
-            for _ in 0..20_000 {
-                LOCAL.set(&Rc::new(0), Some(Rc::new((ThreadBound::new(), theirs.value(0)))));
-            }
-        });
-        while !owner.is_finished() {
-            COUNT.set(&Arc::new(0), Some(stats().hosts as u64));
-            collect();
-        }
-        owner.join().unwrap();
-        assert_eq!(census.alive(), 0);
-    });
-}
-
-#[test]
-fn rc_hosts_that_destructors_make_at_a_threads_exit_are_released_too() {
-    isolated(|| {
-        let census = Census::default();
-        let value = census.value(0);
-        let tag_another = move || Rc::new(AtomicU64::new(0)).set_value(Some(value));
-        thread::spawn(|| HOOK.set(&Rc::new(0), Some(on_drop(tag_another)))).join().unwrap();
-        assert_eq!(census.alive(), 0);
-    });
-}
-
-#[test]
 fn a_future_that_holds_a_lent_value_is_send() {
     let host = Arc::new(AtomicU64::new(5));
     let runtime = tokio::runtime::Builder::new_multi_thread().build().unwrap();
@@ -234,17 +200,4 @@ fn a_future_that_holds_a_lent_value_is_send() {
         *lent
     });
     assert_eq!(runtime.block_on(task).unwrap(), 5);
-}
-
-#[test]
-fn a_sweepers_guard_may_itself_be_a_value() {
-    isolated(|| {
-        static GUARD: Key<Arc<(Sweeper, mpsc::Sender<()>)>, policy::Retain> = Key::new();
-        for is_collected_here in [true, false] {
-            let (sender, released) = mpsc::channel();
-            GUARD.set(&Arc::new(0), Some(Arc::new((Sweeper::start(Duration::ZERO), sender))));
-            is_collected_here.then(collect);
-            assert!(released.recv().is_err());
-        }
-    });
 }
