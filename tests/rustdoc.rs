@@ -1,8 +1,8 @@
 //! What rustdoc shows of a user's category.
 
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 const LIBRARY: &str = r#"
 /// A bird.
@@ -35,23 +35,30 @@ pub trait Pass {
 }
 "#;
 
+/// The library as the examples link it. A project of its own would build every dependency again.
+fn built_library() -> PathBuf {
+    let mut cargo = Command::new(env!("CARGO"));
+    let output = cargo.args(["build", "--example", "duck", "--message-format=json"]).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let is_library = |text: &&str| text.contains("libassoc_core-") && text.ends_with(".rlib");
+    String::from_utf8(output.stdout).unwrap().split('"').find(is_library).unwrap().into()
+}
+
 #[test]
 fn a_page_shows_policies_and_defaults_and_no_internal_name() {
-    let (root, project) =
-        (Path::new(env!("CARGO_MANIFEST_DIR")), Path::new(env!("CARGO_TARGET_TMPDIR")).join("rustdoc"));
-    let manifest = format!(
-        "[package]\nname = \"pond\"\nedition = \"2024\"\n[lib]\npath = \"lib.rs\"\n[workspace]\n[dependencies]\nassoc-core = {{ path = {:?} }}\n",
-        root.join("assoc-core")
-    );
+    let (library, project) = (built_library(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("rustdoc"));
     fs::create_dir_all(&project).unwrap();
-    fs::write(project.join("Cargo.toml"), manifest).unwrap();
-    fs::write(project.join("lib.rs"), LIBRARY).unwrap();
-    fs::copy(root.join("Cargo.lock"), project.join("Cargo.lock")).unwrap();
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["doc", "--quiet", "--offline", "--no-deps", "--target-dir", "target"]);
-    assert!(cargo.env("RUSTDOCFLAGS", "-D warnings").current_dir(&project).status().unwrap().success());
+    fs::write(project.join("pond.rs"), LIBRARY).unwrap();
+    let status = Command::new(env::var_os("RUSTDOC").unwrap_or("rustdoc".into()))
+        .args(["--edition=2024", "--deny=warnings"])
+        .arg(format!("--extern=assoc_core={}", library.display()))
+        .arg(format!("-Ldependency={}", library.parent().unwrap().display()))
+        .arg("--out-dir")
+        .args([&project, &project.join("pond.rs")])
+        .status();
+    assert!(status.unwrap().success());
 
-    let read = |page| fs::read_to_string(project.join("target/doc/pond").join(page)).unwrap();
+    let read = |page| fs::read_to_string(project.join("pond").join(page)).unwrap();
     let pages = ["index.html", "struct.Duck.html", "trait.Pond.html", "trait.Pass.html"].map(read).concat();
     for shown in [
         "<p>How loud it is.</p>",
