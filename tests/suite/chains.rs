@@ -8,7 +8,7 @@ use assoc_core::{Key, Object, category, collect, policy};
 use crate::in_both_modes;
 use crate::isolate::{eventually, isolated};
 use crate::mortals::{FEW, bystanders, peak, tagged};
-use crate::scale::many;
+use crate::scale::{many, variations};
 use crate::tracked::{Census, Tracked};
 
 /// Hides a link from the library, as any struct does.
@@ -55,7 +55,7 @@ fn drop_list(census: &Census, len: usize, order: Order, link: Link) {
 
 in_both_modes! {
     fn dead_lists_do_not_pile_up() {
-        for order in [Order::OldOwnsNew, Order::NewOwnsOld, Order::Shuffled] {
+        for order in variations([Order::Shuffled, Order::OldOwnsNew, Order::NewOwnsOld]) {
             let census = Census::default();
             let peak = peak(&census, 800, || drop_list(&census, 100, order, HIDDEN));
             assert!(peak <= 40 * FEW, "{order:?}: {peak}");
@@ -82,7 +82,7 @@ in_both_modes! {
     }
 
     fn a_chain_that_two_threads_extend_in_turn_is_released_behind_them() {
-        for link in [RETAINED, COPIED, HIDDEN] {
+        for link in variations([RETAINED, COPIED, HIDDEN]) {
             let (census, count) = (Census::default(), many());
             let ((to_first, first), (to_second, second)) = (mpsc::channel(), mpsc::channel());
             let extend = |tails: mpsc::Receiver<Arc<u64>>, other: mpsc::Sender<Arc<u64>>| {
@@ -103,7 +103,7 @@ in_both_modes! {
     }
 
     fn a_chain_that_one_thread_extends_at_full_speed_is_released_behind_it() {
-        for link in [RETAINED, HIDDEN] {
+        for link in variations([HIDDEN, RETAINED]) {
             let census = Census::default();
             let mut tail = tagged(&census);
             let peak = peak(&census, 3 * many(), || {

@@ -1,7 +1,8 @@
 //! Repeats a category on `u32`, and the items after it, on each kind of host.
 //!
 //! The items can use `Flavor` for keys, and `with_hosts`, which lends two new hosts of type `Host`.
-//! Kinds share a category where they can, because each one takes long to compile.
+//! Kinds share a category where they can, because each one takes long to compile. For the same reason, each
+//! way of finding a host's cells has only one flavour without the `exhaustive` feature.
 
 macro_rules! kinds {
     (
@@ -67,6 +68,7 @@ macro_rules! on_every_sync_host {
             arc: std::sync::Arc<u32> = |_, pointer, _| pointer.clone();
             object: assoc_core::Object<u32> = |_, _, number| Host::new(*number);
         }
+        #[cfg(feature = "exhaustive")]
         crate::every_host::views!({ $($tests)* } scope handles [] Atomic);
     };
 }
@@ -74,6 +76,7 @@ macro_rules! on_every_sync_host {
 macro_rules! on_every_host {
     ($($tests:tt)*) => {
         crate::every_host::on_every_sync_host!($($tests)*);
+        #[cfg(feature = "exhaustive")]
         crate::every_host::kinds! { { $($tests)* } nonatomic [nonatomic] Nonatomic:
             rc: std::rc::Rc<u32> = |_, _, number| Host::new(*number);
             local_object: assoc_core::LocalObject<u32> = |_, _, number| Host::new(*number);

@@ -18,7 +18,7 @@ use assoc_core::{
 use fastrand::Rng;
 
 use crate::isolate::isolated;
-use crate::scale::is_soak;
+use crate::scale::seeds;
 use crate::tracked::{Census, Tracked};
 
 const STEPS: usize = 2000;
@@ -69,7 +69,7 @@ struct World {
 
 /// Prints each seed, so that the last one is that of a failure.
 fn worlds() -> impl Iterator<Item = World> {
-    (0..if is_soak() { 500 } else { 20 }).map(|seed| {
+    (0..seeds()).map(|seed| {
         println!("seed {seed}");
         World { rng: Rng::with_seed(seed), census: Census::default(), targets: vec![Some(Arc::new(0))] }
     })

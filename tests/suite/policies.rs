@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use assoc_core::policy::{self, Atomic, Nonatomic};
-use assoc_core::{Key, LocalObject, LocalScope, Object, Scope, category, collect};
+use assoc_core::{Key, LocalScope, Object, category, collect};
 
 use crate::tracked::{Census, Tracked};
 
@@ -14,7 +14,7 @@ fn id(value: Option<impl std::borrow::Borrow<Tracked>>) -> Option<u64> {
 
 /// Declares a category and keys, and tests them on each of these hosts.
 macro_rules! on_hosts {
-    ($name:ident: [$($args:tt)*], $option:ident, $threading:ty, $pointer:ident; $($host:ident: |$census:ident, $check:ident| $with_host:expr;)*) => {
+    ($name:ident: [$($args:tt)*], $option:ident, $threading:ty, $pointer:ident; $($(#[$attr:meta])* $host:ident: |$census:ident, $check:ident| $with_host:expr;)*) => {
         mod $name {
             use super::*;
 
@@ -51,7 +51,7 @@ macro_rules! on_hosts {
             static LAZY: Key<Tracked, policy::Lazy, $threading> = Key::new();
             static CACHED: Key<Tracked, policy::Cached, $threading> = Key::new();
 
-            $(on_host!($host, $pointer, |$census, $check| $with_host);)*
+            $($(#[$attr])* on_host!($host, $pointer, |$census, $check| $with_host);)*
         }
     };
 }
@@ -198,27 +198,33 @@ impl Counter for Census {
 
 on_hosts! { atomic: [Census], atomic, Atomic, Arc;
     arc: |census, check| swept!(check!(Arc::new(census)));
+    #[cfg(feature = "exhaustive")]
     rc: |census, check| swept!(check!(Rc::new(census)));
     object: |census, check| check!(Object::new(census));
+    #[cfg(feature = "exhaustive")]
     object_in_arc: |census, check| check!(*Arc::new(Object::new(census)));
 }
+#[cfg(feature = "exhaustive")]
 on_hosts! { atomic_dyn: [dyn Counter], atomic, Atomic, Arc;
     arc: |census, check| swept!(check!(Arc::new(census) as Arc<dyn Counter>));
 }
 on_hosts! { nonatomic: [Census], nonatomic, Nonatomic, Rc;
     rc: |census, check| swept!(check!(Rc::new(census)));
-    local_object: |census, check| check!(LocalObject::new(census));
+    #[cfg(feature = "exhaustive")]
+    local_object: |census, check| check!(assoc_core::LocalObject::new(census));
 }
+#[cfg(feature = "exhaustive")]
 on_hosts! { nonatomic_dyn: [dyn Counter], nonatomic, Nonatomic, Rc;
     rc: |census, check| swept!(check!(Rc::new(census) as Rc<dyn Counter>));
 }
+#[cfg(feature = "exhaustive")]
 on_hosts! { scope: [Census, scoped], atomic, Atomic, Arc;
     borrowed: |census, check| {
-        let scope = Scope::new();
+        let scope = assoc_core::Scope::new();
         check!(scope.of(&census));
     };
     shared: |census, check| {
-        let (scope, host) = (Scope::new(), Arc::new(census));
+        let (scope, host) = (assoc_core::Scope::new(), Arc::new(census));
         check!(scope.of_shared(&host));
     };
 }
