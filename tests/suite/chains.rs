@@ -3,12 +3,13 @@
 use std::sync::{Arc, mpsc};
 use std::thread;
 
-use assoc_core::{Key, category, collect, policy};
+use assoc_core::{Key, Object, category, collect, policy};
 
 use crate::in_both_modes;
-use crate::isolate::{eventually, isolated, many};
-use crate::memory::{FEW, peak, tagged};
-use crate::tracked::Census;
+use crate::isolate::{eventually, isolated};
+use crate::mortals::{FEW, bystanders, peak, tagged};
+use crate::scale::{many, variations};
+use crate::tracked::{Census, Tracked};
 
 /// Hides a link from the library, as any struct does.
 #[derive(Clone)]
@@ -54,7 +55,7 @@ fn drop_list(census: &Census, len: usize, order: Order, link: Link) {
 
 in_both_modes! {
     fn dead_lists_do_not_pile_up() {
-        for order in [Order::OldOwnsNew, Order::NewOwnsOld, Order::Shuffled] {
+        for order in variations([Order::Shuffled, Order::OldOwnsNew, Order::NewOwnsOld]) {
             let census = Census::default();
             let peak = peak(&census, 800, || drop_list(&census, 100, order, HIDDEN));
             assert!(peak <= 40 * FEW, "{order:?}: {peak}");
@@ -63,7 +64,7 @@ in_both_modes! {
     }
 
     fn collect_releases_a_long_chain_in_any_order_beside_many_live_hosts() {
-        let _live: Vec<_> = (0..many()).map(|_| tagged(&Census::default())).collect();
+        let _live = bystanders(many());
         let chains = [
             (many(), Order::OldOwnsNew, HIDDEN),
             (many(), Order::NewOwnsOld, HIDDEN),
@@ -81,7 +82,7 @@ in_both_modes! {
     }
 
     fn a_chain_that_two_threads_extend_in_turn_is_released_behind_them() {
-        for link in [RETAINED, COPIED, HIDDEN] {
+        for link in variations([RETAINED, COPIED, HIDDEN]) {
             let (census, count) = (Census::default(), many());
             let ((to_first, first), (to_second, second)) = (mpsc::channel(), mpsc::channel());
             let extend = |tails: mpsc::Receiver<Arc<u64>>, other: mpsc::Sender<Arc<u64>>| {
@@ -102,7 +103,7 @@ in_both_modes! {
     }
 
     fn a_chain_that_one_thread_extends_at_full_speed_is_released_behind_it() {
-        for link in [RETAINED, HIDDEN] {
+        for link in variations([HIDDEN, RETAINED]) {
             let census = Census::default();
             let mut tail = tagged(&census);
             let peak = peak(&census, 3 * many(), || {
@@ -127,5 +128,26 @@ fn an_idle_programs_chains_are_released() {
             drop_list(&census, len, order, link);
             eventually(|| census.alive() == 0);
         }
+    });
+}
+
+#[test]
+fn a_long_chain_of_objects_is_released_on_a_small_stack() {
+    static NEXT: Key<Arc<Object<Tracked>>, policy::Retain> = Key::new();
+
+    isolated(|| {
+        let census = Census::default();
+        let chain = || {
+            (0..many()).fold(None, |next, _| {
+                let object = Object::new(census.value(0));
+                NEXT.set(&object, next);
+                Some(Arc::new(object))
+            })
+        };
+        drop(chain());
+        assert_eq!(census.alive(), 0);
+        NEXT.set(&Arc::new(0), chain());
+        collect();
+        assert_eq!(census.alive(), 0);
     });
 }

@@ -4,7 +4,8 @@
 mod counting;
 mod every_host;
 mod isolate;
-#[path = "../support/tracked.rs"]
+mod mortals;
+mod scale;
 mod tracked;
 
 mod audit;
@@ -24,6 +25,7 @@ mod many_keys;
 mod memory;
 mod model;
 mod named_hosts;
+mod objects;
 mod plain_traits;
 mod policies;
 mod process;
@@ -32,6 +34,7 @@ mod reentry;
 mod release;
 mod runaways;
 mod scopes;
+mod soak;
 mod takeovers;
 mod threads;
 mod unsized_hosts;

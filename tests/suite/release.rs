@@ -10,19 +10,14 @@ use std::time::Duration;
 
 use assoc_core::{Key, Object, Sweeper, collect, policy, stats, sweep_inline};
 
-use crate::isolate::{eventually, isolated, many, output_of};
-use crate::memory::{FEW, peak, tagged};
-use crate::tracked::{Census, OnDrop, Tracked, on_drop};
+use crate::isolate::{eventually, isolated, output_of};
+use crate::mortals::{FEW, HOOK, VALUE, bystanders, on_release, peak, tagged};
+use crate::scale::many;
+use crate::tracked::{Census, ThreadBound, Tracked, on_drop};
 
-static HOOK: Key<Arc<OnDrop>, policy::Retain> = Key::new();
 static NOTE: Key<String> = Key::new();
 
-/// Makes a host that dies at once, and whose value runs `action` as it goes.
-pub fn on_release(action: impl FnOnce() + Send + 'static) {
-    HOOK.set(&Arc::new(0), Some(on_drop(action)));
-}
-
-/// The same, and returns once another thread is inside that destructor.
+/// As `on_release`, but returns once another thread is inside that destructor.
 fn start_releasing(action: impl FnOnce() + Send + 'static) {
     let (sender, started) = mpsc::channel();
     on_release(move || (sender.send(()).unwrap(), action()).1);
@@ -36,7 +31,7 @@ fn an_idle_program_releases_young_and_old_hosts_on_the_librarys_thread() {
         let report = move || sender.send(thread::current().name().map(str::to_owned)).unwrap();
         let old = Arc::new(0);
         HOOK.set(&old, Some(on_drop(report.clone())));
-        let _live: Vec<_> = (0..5000).map(|_| tagged(&Census::default())).collect();
+        let _live = bystanders(5000);
         on_release(report);
         drop(old);
         assert_eq!(released.iter().flatten().collect::<Vec<_>>(), ["assoc-sweeper"; 2]);
@@ -185,7 +180,6 @@ fn a_sweeper_has_the_thread_run_even_after_sweep_inline() {
 
 #[test]
 fn an_rc_in_a_threads_own_thread_local_is_released_when_that_exits() {
-    static VALUE: Key<Tracked> = Key::new();
     thread_local!(static KEPT: RefCell<Option<Rc<u8>>> = const { RefCell::new(None) });
 
     isolated(|| {
@@ -202,6 +196,50 @@ fn an_rc_in_a_threads_own_thread_local_is_released_when_that_exits() {
             };
             thread::spawn(keep).join().unwrap();
             assert_eq!((census.alive(), stats().hosts), (0, 0));
+        }
+    });
+}
+
+#[test]
+fn an_rc_hosts_values_are_dropped_by_its_own_thread() {
+    isolated(|| {
+        static LOCAL: Key<Rc<(ThreadBound, Tracked)>, policy::Retain, policy::Nonatomic> = Key::new();
+        let census = Census::default();
+        let theirs = census.clone();
+        let owner = thread::spawn(move || {
+            for _ in 0..20_000 {
+                LOCAL.set(&Rc::new(0), Some(Rc::new((ThreadBound::new(), theirs.value(0)))));
+            }
+        });
+        while !owner.is_finished() {
+            NOTE.set(&Arc::new(0), Some(stats().to_string()));
+            collect();
+        }
+        owner.join().unwrap();
+        assert_eq!(census.alive(), 0);
+    });
+}
+
+#[test]
+fn rc_hosts_that_destructors_make_at_a_threads_exit_are_released_too() {
+    isolated(|| {
+        let census = Census::default();
+        let value = census.value(0);
+        let tag_another = move || VALUE.set(&Rc::new(0), Some(value));
+        thread::spawn(|| HOOK.set(&Rc::new(0), Some(on_drop(tag_another)))).join().unwrap();
+        assert_eq!(census.alive(), 0);
+    });
+}
+
+#[test]
+fn a_sweepers_guard_may_itself_be_a_value() {
+    isolated(|| {
+        static GUARD: Key<Arc<(Sweeper, mpsc::Sender<()>)>, policy::Retain> = Key::new();
+        for is_collected_here in [true, false] {
+            let (sender, released) = mpsc::channel();
+            GUARD.set(&Arc::new(0), Some(Arc::new((Sweeper::start(Duration::ZERO), sender))));
+            is_collected_here.then(collect);
+            assert!(released.recv().is_err());
         }
     });
 }

@@ -1,16 +1,17 @@
-//! Races, and which threads do what.
+//! Races between threads.
 
-use std::rc::Rc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Barrier, mpsc};
+use std::sync::{Arc, Barrier};
 use std::thread;
 use std::time::Duration;
 
-use assoc_core::{Key, Object, Scope, Sweeper, category, collect, policy, stats};
+use assoc_core::{Key, Object, Scope, category, collect, policy, stats};
 
-use crate::isolate::{isolated, many};
-use crate::tracked::{Census, OnDrop, Tracked, on_drop};
+use crate::isolate::isolated;
+use crate::mortals::{VALUE, bystanders, tagged};
+use crate::scale::many;
+use crate::tracked::Census;
 
 const THREADS: u64 = 16;
 
@@ -43,12 +44,9 @@ trait Raced {
     fn wide(&self) -> u128;
     #[property(retain)]
     fn boxed(&self) -> Arc<u64>;
-    #[property]
-    fn value(&self) -> Option<Tracked>;
 }
 
 static COUNT: Key<u64, policy::Assign> = Key::new();
-static HOOK: Key<Arc<OnDrop>, policy::Retain> = Key::new();
 
 #[test]
 fn racing_threads_get_one_lazy_value() {
@@ -123,7 +121,6 @@ fn racing_first_writes_meet_in_one_record() {
 #[test]
 fn hosts_die_in_every_way_while_others_sweep() {
     isolated(|| {
-        static VALUE: Key<Tracked> = Key::new();
         let census = Census::default();
         race(|thread| {
             for n in 0..3000 {
@@ -151,12 +148,7 @@ fn hosts_die_in_every_way_while_others_sweep() {
 fn collect_ends_while_other_threads_make_and_drop_hosts() {
     isolated(|| {
         let (census, stop) = (Census::default(), AtomicBool::new(false));
-        let tagged = |census: &Census| {
-            let host = Arc::new(AtomicU64::new(0));
-            host.set_value(Some(census.value(0)));
-            host
-        };
-        let mut old: Vec<_> = (0..many()).map(|_| tagged(&Census::default())).collect();
+        let mut old = bystanders(many());
         thread::scope(|threads| {
             threads.spawn(|| {
                 while !stop.load(SeqCst) {
@@ -199,45 +191,6 @@ fn a_slow_clone_does_not_starve_a_writer() {
 }
 
 #[test]
-fn an_rc_hosts_values_are_dropped_by_its_own_thread() {
-    struct Local(thread::ThreadId, #[expect(dead_code, reason = "only dropped")] Tracked);
-
-    impl Drop for Local {
-        fn drop(&mut self) {
-            assert_eq!(self.0, thread::current().id());
-        }
-    }
-
-    isolated(|| {
-        static LOCAL: Key<Rc<Local>, policy::Retain, policy::Nonatomic> = Key::new();
-        let census = Census::default();
-        let theirs = census.clone();
-        let owner = thread::spawn(move || {
-            for _ in 0..20_000 {
-                LOCAL.set(&Rc::new(0), Some(Rc::new(Local(thread::current().id(), theirs.value(0)))));
-            }
-        });
-        while !owner.is_finished() {
-            COUNT.set(&Arc::new(0), Some(stats().hosts as u64));
-            collect();
-        }
-        owner.join().unwrap();
-        assert_eq!(census.alive(), 0);
-    });
-}
-
-#[test]
-fn rc_hosts_that_destructors_make_at_a_threads_exit_are_released_too() {
-    isolated(|| {
-        let census = Census::default();
-        let value = census.value(0);
-        let tag_another = move || Rc::new(AtomicU64::new(0)).set_value(Some(value));
-        thread::spawn(|| HOOK.set(&Rc::new(0), Some(on_drop(tag_another)))).join().unwrap();
-        assert_eq!(census.alive(), 0);
-    });
-}
-
-#[test]
 fn a_future_that_holds_a_lent_value_is_send() {
     let host = Arc::new(AtomicU64::new(5));
     let runtime = tokio::runtime::Builder::new_multi_thread().build().unwrap();
@@ -247,17 +200,4 @@ fn a_future_that_holds_a_lent_value_is_send() {
         *lent
     });
     assert_eq!(runtime.block_on(task).unwrap(), 5);
-}
-
-#[test]
-fn a_sweepers_guard_may_itself_be_a_value() {
-    isolated(|| {
-        static GUARD: Key<Arc<(Sweeper, mpsc::Sender<()>)>, policy::Retain> = Key::new();
-        for is_collected_here in [true, false] {
-            let (sender, released) = mpsc::channel();
-            GUARD.set(&Arc::new(0), Some(Arc::new((Sweeper::start(Duration::ZERO), sender))));
-            is_collected_here.then(collect);
-            assert!(released.recv().is_err());
-        }
-    });
 }
