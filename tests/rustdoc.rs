@@ -33,6 +33,24 @@ pub trait Pass {
         name.into()
     }
 }
+
+macro_rules! nothing { () => {} }
+
+/// A category with a macro call.
+#[assoc_core::category(host = std::sync::Arc<Duck>)]
+pub trait Called {
+    #[property]
+    fn calls(&self) -> u8;
+    nothing!();
+}
+
+/// A category on its way out.
+#[assoc_core::category(Duck)]
+#[deprecated]
+pub trait Old {
+    #[property]
+    fn age(&self) -> u8;
+}
 "#;
 
 /// The library as the examples link it. A project of its own would build every dependency again.
@@ -58,8 +76,9 @@ fn a_page_shows_policies_and_defaults_and_no_internal_name() {
         .status();
     assert!(status.unwrap().success());
 
-    let read = |page| fs::read_to_string(project.join("pond").join(page)).unwrap();
-    let pages = ["index.html", "struct.Duck.html", "trait.Pond.html", "trait.Pass.html"].map(read).concat();
+    let read = |page| fs::read_to_string(project.join(format!("pond/{page}.html"))).unwrap();
+    let pages =
+        ["index", "struct.Duck", "trait.Pond", "trait.Pass", "trait.Called", "trait.Old"].map(read).concat();
     for shown in [
         "<p>How loud it is.</p>",
         "(<code>assign</code>)",
@@ -71,10 +90,24 @@ fn a_page_shows_policies_and_defaults_and_no_internal_name() {
         "<code>modify_motto</code> changes it there.",
         "[Nowhere] &lt;b&gt;",
         "(<code>lazy</code>, <code>nonatomic</code>)",
+        "update_calls",
+        "impl-Old-for-ThisHost",
     ] {
         assert!(pages.contains(shown), "`{shown}` is missing");
     }
-    for hidden in ["__Assoc", "__Pond", "__lent", "__view", "__scope", "__change", "__value", "set_friend"] {
+    for hidden in [
+        "__Assoc",
+        "__assoc",
+        "IfSized",
+        "__Called",
+        "__Pond",
+        "__lent",
+        "__view",
+        "__scope",
+        "__change",
+        "__value",
+        "set_friend",
+    ] {
         assert!(!pages.contains(hidden), "`{hidden}` is shown");
     }
 }

@@ -273,6 +273,12 @@ fn run<H: Clone>(kind: Kind<'_, H>) {
     }
 }
 
+/// The first few keys that are used on `Rc`s are kept apart from the rest.
+fn use_other_keys() {
+    static OTHERS: [assoc_core::Key<u8>; 16] = [const { assoc_core::Key::new() }; 16];
+    OTHERS.iter().for_each(|key| key.set(&Rc::new(0), Some(0)));
+}
+
 macro_rules! unscoped {
     ($($test:ident: $host:ident, $module:ident, $is_shared:expr, $make_mut:expr $(, $prepare:expr)?;)*) => {$(
         #[test]
@@ -293,7 +299,7 @@ unscoped! {
     arc: Arc, atomic, true, Some(|host| _ = make_mut(host));
     rc: Rc, nonatomic, true, Some(|host| _ = make_mut(host));
     arc_without_hints: Arc, atomic, true, Some(|host| _ = make_mut(host)), disable_hints();
-    rc_without_hints: Rc, nonatomic, true, Some(|host| _ = make_mut(host)), disable_hints();
+    rc_after_other_keys: Rc, nonatomic, true, Some(|host| _ = make_mut(host)), use_other_keys();
     object: Object, atomic, false, None;
     local_object: LocalObject, nonatomic, false, None;
 }
