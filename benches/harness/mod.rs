@@ -42,7 +42,8 @@ fn batches(case: &Case, filter: &Filter) -> Vec<Vec<Size>> {
     sizes.chunk_by(|a, b| a.hosts == b.hosts).map(<[Size]>::to_vec).collect()
 }
 
-pub fn run(groups: &[Vec<Case>]) -> ExitCode {
+/// A group's contenders take turns for some `rounds`, so that a busy spell of the machine hits them all.
+pub fn run(groups: &[Vec<Case>], rounds: usize) -> ExitCode {
     let args: Vec<String> = env::args().skip(1).collect();
     let (filter, has_flag) = (Filter::new(&args), |flag| args.iter().any(|arg| arg == flag));
     let mut jobs = Vec::new();
@@ -60,26 +61,29 @@ pub fn run(groups: &[Vec<Case>]) -> ExitCode {
     }
 
     let (mut table, mut status) = (Table::new(has_flag("--every-peer")), ExitCode::SUCCESS);
-    for (number, (case, sizes)) in jobs.iter().enumerate() {
-        let sizes: Vec<&str> = sizes.iter().map(|size| size.name).collect();
-        let (name, job) =
-            (format!("{} {} {}", case.group, case.contender, sizes.join(",")), format!("--job={number}"));
-        if has_flag("--list") {
-            println!("{name} ({job})");
-            continue;
+    let jobs: Vec<_> = jobs.into_iter().zip(0..).collect();
+    for group in jobs.chunk_by(|((a, _), _), ((b, _), _)| a.group == b.group) {
+        let rounds = if has_flag("--list") { 1 } else { rounds };
+        for ((case, sizes), number) in (0..rounds).flat_map(|_| group) {
+            let sizes: Vec<&str> = sizes.iter().map(|size| size.name).collect();
+            let (name, job) =
+                (format!("{} {} {}", case.group, case.contender, sizes.join(",")), format!("--job={number}"));
+            if has_flag("--list") {
+                println!("{name} ({job})");
+                continue;
+            }
+            let mut child = Command::new(env::current_exe().unwrap());
+            let output = child.args(&args).arg(job).stderr(Stdio::inherit()).output().unwrap();
+            if !output.status.success() {
+                eprintln!("{name} failed: {}", output.status);
+                status = ExitCode::FAILURE;
+            }
+            for (row, size, value) in measure::results(&String::from_utf8_lossy(&output.stdout)) {
+                table.add(row, size, case.contender, value);
+            }
         }
-        let mut child = Command::new(env::current_exe().unwrap());
-        let output = child.args(&args).arg(job).stderr(Stdio::inherit()).output().unwrap();
-        if !output.status.success() {
-            eprintln!("{name} failed: {}", output.status);
-            status = ExitCode::FAILURE;
-        }
-        for (row, size, value) in measure::results(&String::from_utf8_lossy(&output.stdout)) {
-            table.add(row, size, case.contender, value);
-        }
-        if jobs.get(number + 1).is_none_or(|(next, _)| next.group != case.group) {
-            table.flush(case.group);
-        }
+        let ((first, _), _) = &group[0];
+        table.flush(first.group);
     }
     status
 }

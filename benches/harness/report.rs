@@ -5,16 +5,18 @@
 use std::collections::HashMap;
 use std::mem;
 
+use super::timing::middle;
 use super::{BASELINE, OURS};
 
-type Figure = (&'static str, f64);
+/// A contender, and its figure in each round.
+type Rounds = (&'static str, Vec<f64>);
 
 #[derive(Default)]
 pub struct Table {
     shows_every_peer: bool,
     rows: Vec<String>,
     sizes: Vec<String>,
-    cells: HashMap<(usize, usize), Vec<Figure>>,
+    cells: HashMap<(usize, usize), Vec<Rounds>>,
 }
 
 /// Where `name` is in `names`, which gains it if it is new.
@@ -41,14 +43,19 @@ impl Table {
 
     pub fn add(&mut self, row: &str, size: &str, contender: &'static str, value: f64) {
         let at = (place(&mut self.rows, row), place(&mut self.sizes, size));
-        self.cells.entry(at).or_default().push((contender, value));
+        let cell = self.cells.entry(at).or_default();
+        match cell.iter_mut().find(|(name, _)| *name == contender) {
+            Some((_, values)) => values.push(value),
+            None => cell.push((contender, vec![value])),
+        }
     }
 
-    fn cell(&self, figures: &[Figure]) -> String {
+    fn cell(&self, rounds: &[Rounds]) -> String {
+        let figures: Vec<_> = rounds.iter().map(|(name, values)| (*name, middle(values.clone()))).collect();
         let is_peer = |name| name != BASELINE && !OURS.contains(&name);
         let best = figures.iter().filter(|figure| is_peer(figure.0)).min_by(|a, b| a.1.total_cmp(&b.1));
         let (mut gains, mut shown) = (Vec::new(), Vec::new());
-        for figure @ &(name, value) in figures {
+        for figure @ &(name, value) in &figures {
             if OURS.contains(&name) {
                 gains.extend(best.map(|best| format!("{}x", number(best.1 / value))));
             }

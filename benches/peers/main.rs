@@ -50,5 +50,5 @@ fn main() -> ExitCode {
         memory::groups(),
         release::groups(),
     ];
-    harness::run(&groups.into_iter().flatten().collect::<Vec<_>>())
+    harness::run(&groups.into_iter().flatten().collect::<Vec<_>>(), 1)
 }

@@ -21,7 +21,8 @@ mod scoring;
 use std::process::ExitCode;
 
 const BY_HAND: &str = "by-hand";
+const ROUNDS: usize = 11;
 
 fn main() -> ExitCode {
-    harness::run(&[scoring::cases(), linting::cases(), connections::cases()])
+    harness::run(&[scoring::cases(), linting::cases(), connections::cases()], ROUNDS)
 }
