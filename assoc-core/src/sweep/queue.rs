@@ -14,6 +14,8 @@ pub(super) const SEGMENT: usize = 64;
 const BATCH: usize = 32;
 /// Hosts whose values own nothing can wait for a segment this large, if there are many times more.
 const LIGHT_SEGMENT: usize = 1024;
+/// A prime, so that a sample follows no pattern of the program's.
+const SAMPLE_STEP: usize = 23;
 /// Below this age, an eager queue checks more often: the dead may be holding file descriptors.
 const EAGER_AGE: u64 = 4096;
 
@@ -24,6 +26,17 @@ struct Segment<T> {
     hosts: Vec<Tether<T>>,
     due: u64,
     is_eager: bool,
+    was_spared: bool,
+}
+
+impl<T: Threading> Segment<T> {
+    /// A light segment is spared every other check, while a sample of it is alive.
+    fn is_spared(&mut self) -> bool {
+        self.was_spared = !self.was_spared
+            && self.hosts.len() > 2 * SEGMENT
+            && !self.hosts.iter().step_by(SAMPLE_STEP).any(Tether::is_dead);
+        self.was_spared
+    }
 }
 
 pub(super) struct Queue<T> {
@@ -101,10 +114,12 @@ impl<T: Threading> Queue<T> {
         }
         let Some((due, position)) = self.next_due() else { return };
         self.schedule.pop();
-        if let Some(segment) = self.segments.get(&position).filter(|segment| segment.due == due) {
+        if let Some(segment) = self.segments.get_mut(&position).filter(|segment| segment.due == due) {
             let age = self.clock - position + segment.hosts.len().max(SEGMENT) as u64 / 2;
             let after = if segment.is_eager && age < EAGER_AGE { age / 2 } else { 3 * age };
-            self.check(position, reaper);
+            if !segment.is_spared() {
+                self.check(position, reaper);
+            }
             self.check_again(position, after);
         }
     }
@@ -143,7 +158,7 @@ impl<T: Threading> Queue<T> {
             let len = hosts.len();
             let is_eager = self.may_be_eager && burden > Burden::Nothing;
             self.sealed_hosts += len;
-            self.segments.insert(self.clock, Segment { hosts, due: 0, is_eager });
+            self.segments.insert(self.clock, Segment { hosts, due: 0, is_eager, was_spared: false });
             self.check_again(self.clock, if is_eager { len / 2 } else { len } as u64);
         }
     }
