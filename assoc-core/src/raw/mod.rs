@@ -28,6 +28,7 @@ mod models;
 mod numbered;
 mod os;
 mod plan;
+mod prefetch;
 mod release;
 mod rows;
 mod schema;

@@ -258,7 +258,6 @@ impl Prepared<'_> {
     /// Gives the host a row of unset cells, unless the hints know of one. Says whether it is new.
     #[inline(always)]
     pub(super) fn insert(self, id: usize) -> (RowRef, bool) {
-        prefetch(id);
         let (Self { rows, contents, plan }, at) = (self, self.plan.shard_of(id));
         rows.write(
             at,
@@ -296,17 +295,6 @@ impl Prepared<'_> {
                 (row, true)
             },
         )
-    }
-}
-
-/// A host's first write is usually followed by a look at the host, whose cache miss can begin now.
-#[inline(always)]
-fn prefetch(_host: usize) {
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
-    // SAFETY: the processor has the instruction, which takes any address.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(ptr::without_provenance(_host));
     }
 }
 

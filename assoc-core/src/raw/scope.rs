@@ -17,6 +17,7 @@ use super::journal::Journal;
 use super::key::RawKey;
 use super::numbered::NumberedRows;
 use super::plan::{Plan, SHARDS, SHARED_SPACING, shard_of};
+use super::prefetch::prefetch;
 use super::rows::{Prepared, Rows};
 use super::schema::{Row, Schema};
 use super::table::{Listed, Newcomer, Table};
@@ -197,6 +198,7 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
         schema: &'static Schema,
         is_static: bool,
     ) -> RowRef {
+        prefetch(host);
         let (Addressed { id, plan }, host) = (Self::sized_hosts(host), NonNull::from(host).cast::<()>());
         // SAFETY: passed on to the caller.
         let (row, is_new) =
