@@ -8,8 +8,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::cell::MAX_ALIGN;
 use super::column::AnyRow;
+use super::contents::Contents;
 use super::plan::{CHUNK, Plan};
-use super::rows::{Contents, Rows};
+use super::rows::Rows;
 use super::schema::{Row, Schema};
 use crate::sync::{AtomicPtr, AtomicUsize, array_of};
 

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use super::barrier::{self, Ticket};
 use super::column::{AnyCell, AnyRow};
+use super::contents::Burden;
 use super::drops::{Garbage, release_fully};
 use super::entry::RowSet;
 use super::lock::Kept;
-use super::rows::Burden;
 use super::table::{Keep, Table};
 use super::tether::Tether;
 use super::threading::{Atomic, Threading};

@@ -13,85 +13,19 @@ use super::chunk::RowRef;
 use super::column::AnyRow;
 use super::family::{Extent, Interned, Unchanging};
 use super::interner::{AnyInterner, Interner};
-use super::journal::Journal;
 use super::key::RawKey;
 use super::numbered::NumberedRows;
-use super::plan::{Plan, SHARDS, SHARED_SPACING, shard_of};
+use super::plan::{Plan, SHARED_SPACING};
 use super::prefetch::prefetch;
+use super::roster::Roster;
 use super::rows::{Prepared, Rows};
 use super::schema::{Row, Schema};
+use super::store::Store;
 use super::table::{Listed, Newcomer, Table};
 use super::tether::{AnyWeak, SharedPointer};
 use super::threading::{Sendable, Shareable, Threading};
-use super::trie::{Member, Trie, spread};
+use super::trie::{Trie, spread};
 use crate::panics::FirstPanic;
-use crate::sync::Exclusive;
-
-/// One key's rows for one kind of host.
-struct Store<R> {
-    key: &'static RawKey,
-    hosts: TypeId,
-    schema: &'static Schema,
-    rows: R,
-}
-
-impl<R> Member for Store<R> {}
-
-impl<R> Trie<Store<R>> {
-    #[inline(always)]
-    fn rows(&self, key: &RawKey, hosts: TypeId) -> Option<&R> {
-        Some(&self.find(|| Self::hash(key, hosts), |store| store.is(key, hosts))?.0.rows)
-    }
-
-    #[inline(always)]
-    fn provide(
-        &self,
-        key: &'static RawKey,
-        schema: &'static Schema,
-        hosts: TypeId,
-        new: impl FnOnce() -> R,
-    ) -> &R {
-        let new = || Store { key, hosts, schema, rows: new() };
-        &self.get_or_insert(|| Self::hash(key, hosts), |store| store.is(key, hosts), new).rows
-    }
-
-    #[inline(always)]
-    fn hash(key: &RawKey, hosts: TypeId) -> u64 {
-        spread(key.address()) ^ spread(hosts)
-    }
-}
-
-impl<R> Store<R> {
-    #[inline(always)]
-    fn is(&self, key: &RawKey, hosts: TypeId) -> bool {
-        std::ptr::eq(self.key, key) && self.hosts == hosts
-    }
-}
-
-/// The sized, borrowed hosts of one type.
-struct Roster<F: Threading> {
-    first: F::Lock<Journal>,
-    /// Threads have a journal for each shard.
-    others: Box<[F::Lock<Journal>]>,
-    has_lifetimes: AtomicBool,
-}
-
-impl<F: Threading> Roster<F> {
-    fn new() -> Self {
-        let journal = || Exclusive::new(Journal::default());
-        let others = (1..if F::ATOMIC { SHARDS } else { 1 }).map(|_| journal()).collect();
-        Self { first: journal(), others, has_lifetimes: AtomicBool::new(false) }
-    }
-
-    #[inline(always)]
-    fn journal_of(&self, host: usize) -> &F::Lock<Journal> {
-        self.others.get(if F::ATOMIC { shard_of(host) } else { SHARDS }).unwrap_or(&self.first)
-    }
-
-    fn for_each(&self, mut visit: impl FnMut(&[NonNull<()>])) {
-        self.others.iter().chain([&self.first]).for_each(|journal| visit(journal.lock().distinct()));
-    }
-}
 
 /// An interner, with its type erased.
 struct Handles<'a> {
@@ -209,7 +143,7 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
             if !is_static {
                 roster.has_lifetimes.store(true, Relaxed);
             }
-            roster.journal_of(host.addr().get()).lock().record(host, key);
+            roster.record(host, key);
         }
         row
     }
@@ -294,29 +228,14 @@ impl<'a, F: Threading> ScopeRows<'a, F> {
     pub(super) unsafe fn rows_at(&self, address: usize, hosts: Addressed) -> Vec<AnyRow<'_>> {
         // SAFETY: passed on to the caller.
         unsafe {
-            Self::rows_in(&self.by_address, hosts.id, |rows, size| {
-                rows.find(address, size, hosts.plan, |_| None)
-            })
+            self.by_address
+                .every_row(hosts.id, F::ATOMIC, |rows, size| rows.find(address, size, hosts.plan, |_| None))
         }
     }
 
     pub(super) fn rows_numbered(&self, number: Option<usize>, hosts: TypeId) -> Vec<AnyRow<'_>> {
         // SAFETY: such rows last as long as the scope.
-        unsafe { Self::rows_in(&self.by_number, hosts, |rows, size| rows.find(number?, size)) }
-    }
-
-    unsafe fn rows_in<R>(
-        stores: &Trie<Store<R>>,
-        hosts: TypeId,
-        find: impl Fn(&R, usize) -> Option<Row>,
-    ) -> Vec<AnyRow<'_>> {
-        let mut rows = Vec::new();
-        stores.for_each(|(store, _)| {
-            let row = (store.hosts == hosts).then(|| find(&store.rows, store.schema.row_size)).flatten();
-            // SAFETY: the scope may use its own rows; their life is passed on to the caller.
-            rows.extend(row.map(|row| unsafe { AnyRow::new(store.key, store.schema, row, F::ATOMIC) }));
-        });
-        rows
+        unsafe { self.by_number.every_row(hosts, F::ATOMIC, |rows, size| rows.find(number?, size)) }
     }
 
     pub(crate) fn len(&self) -> usize {

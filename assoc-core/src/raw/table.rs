@@ -11,12 +11,13 @@ use dashmap::DashMap;
 use parking_lot::Mutex;
 
 use super::chunk::RowRef;
+use super::contents::Burden;
 use super::direct;
 use super::entry::RowSet;
 use super::key::RawKey;
 use super::plan::{Plan, SHARDS, shard_of};
 use super::release::{Dead, Limbo};
-use super::rows::{Burden, Prepared};
+use super::rows::Prepared;
 use super::tether::{AnyWeak, SharedPointer, Tether, address_of};
 use super::threading::{Atomic, Nonatomic, Threading};
 use super::trie::spread;
