@@ -5,18 +5,16 @@
 use std::collections::HashMap;
 use std::mem;
 
-use super::timing::middle;
 use super::{BASELINE, OURS};
 
-/// A contender, and its figure in each round.
-type Rounds = (&'static str, Vec<f64>);
+type Figure = (&'static str, f64);
 
 #[derive(Default)]
 pub struct Table {
     shows_every_peer: bool,
     rows: Vec<String>,
     sizes: Vec<String>,
-    cells: HashMap<(usize, usize), Vec<Rounds>>,
+    cells: HashMap<(usize, usize), Vec<Figure>>,
 }
 
 /// Where `name` is in `names`, which gains it if it is new.
@@ -41,21 +39,21 @@ impl Table {
         Self { shows_every_peer, ..Self::default() }
     }
 
+    /// Of several rounds it keeps the best, since other work on the machine can only add time.
     pub fn add(&mut self, row: &str, size: &str, contender: &'static str, value: f64) {
         let at = (place(&mut self.rows, row), place(&mut self.sizes, size));
         let cell = self.cells.entry(at).or_default();
         match cell.iter_mut().find(|(name, _)| *name == contender) {
-            Some((_, values)) => values.push(value),
-            None => cell.push((contender, vec![value])),
+            Some((_, best)) => *best = best.min(value),
+            None => cell.push((contender, value)),
         }
     }
 
-    fn cell(&self, rounds: &[Rounds]) -> String {
-        let figures: Vec<_> = rounds.iter().map(|(name, values)| (*name, middle(values.clone()))).collect();
+    fn cell(&self, figures: &[Figure]) -> String {
         let is_peer = |name| name != BASELINE && !OURS.contains(&name);
         let best = figures.iter().filter(|figure| is_peer(figure.0)).min_by(|a, b| a.1.total_cmp(&b.1));
         let (mut gains, mut shown) = (Vec::new(), Vec::new());
-        for figure @ &(name, value) in &figures {
+        for figure @ &(name, value) in figures {
             if OURS.contains(&name) {
                 gains.extend(best.map(|best| format!("{}x", number(best.1 / value))));
             }

@@ -46,12 +46,8 @@ pub fn median(warm_up: usize, least: usize, run: &mut dyn FnMut(usize) -> Durati
     while samples.len() < SAMPLES && total < PATIENCE {
         let sample = run(count);
         total += sample;
-        samples.push(sample.as_nanos() as f64);
+        samples.push(sample);
     }
-    middle(samples) / count as f64
-}
-
-pub fn middle(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[(values.len() - 1) / 2]
+    samples.sort();
+    samples[(samples.len() - 1) / 2].as_nanos() as f64 / count as f64
 }

@@ -21,7 +21,7 @@ mod scoring;
 use std::process::ExitCode;
 
 const BY_HAND: &str = "by-hand";
-const ROUNDS: usize = 11;
+const ROUNDS: usize = 15;
 
 fn main() -> ExitCode {
     harness::run(&[scoring::cases(), linting::cases(), connections::cases()], ROUNDS)
