@@ -59,6 +59,13 @@ pub(super) struct Ids {
     room: *mut (),
 }
 
+impl Ids {
+    /// The slot and the id of each host.
+    pub(super) fn hosts(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.ids.iter().map(|id| id.load(Relaxed)).enumerate().filter(|&(_, id)| id != 0)
+    }
+}
+
 /// Owns an [`Ids`], and aligns it: for glibc, doing that takes longer than the rest of a small scope.
 pub(super) struct AlignedIds(NonNull<Ids>);
 

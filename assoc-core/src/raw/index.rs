@@ -42,7 +42,7 @@ impl Index {
     pub(super) fn ids(&self) -> impl Iterator<Item = usize> {
         // SAFETY: ids are never freed.
         let chunks = self.chunks.iter().filter_map(|chunk| unsafe { chunk.0.load(Acquire).as_ref() });
-        chunks.flat_map(|chunk| &chunk.ids).map(|id| id.load(Relaxed)).filter(|&id| id != 0)
+        chunks.flat_map(Ids::hosts).map(|(_, id)| id)
     }
 
     /// The cells of the host's chunk, and its row. `ask` answers where hints cannot.

@@ -141,8 +141,7 @@ impl Shard {
         self.passes = Passes::default();
         for (number, chunk) in self.chunks.iter().enumerate() {
             index.note_chunk(&chunk.ids);
-            let ids = chunk.ids.get().ids.iter().map(|id| id.load(Relaxed));
-            for (slot, id) in ids.enumerate().filter(|&(_, id)| id != 0) {
+            for (slot, id) in chunk.ids.get().hosts() {
                 add_hint(&index.hints, &mut self.passes, contents.plan, id, number * CHUNK + slot);
             }
         }
